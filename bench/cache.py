@@ -1,0 +1,55 @@
+"""The private cache. An entry is named by a digest of its inputs and appears whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from bench.digests import digest
+
+# Raise this when a change to the code alters what a cached stage builds from the same inputs.
+CACHE_VERSION = 1
+
+
+def cache_folder(kind: str) -> Path:
+    """A folder that only the user can open, since it may hold note text."""
+    root = Path(os.environ.get("BENCH_CACHE") or user_cache_path("abbrbench")).expanduser()
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = root / kind
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def entry_path(kind: str, inputs: object) -> Path:
+    return cache_folder(kind) / digest(CACHE_VERSION, inputs)[:32]
+
+
+def cached(kind: str, inputs: object, build: Callable[[Path], object]) -> Path:
+    """The entry for `inputs`. If it is missing, `build` first fills an empty folder."""
+    entry = entry_path(kind, inputs)
+    with FileLock(entry.with_suffix(".lock")):
+        if not entry.exists():
+            build_folder(entry, build)
+    return entry
+
+
+def build_folder(folder: Path, build: Callable[[Path], object]) -> None:
+    """Fill `folder` under another name and then rename it. The caller holds a lock."""
+    unfinished = folder.with_name(f".{folder.name}.unfinished")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    unfinished.mkdir(parents=True)
+    try:
+        build(unfinished)
+        shutil.rmtree(folder, ignore_errors=True)
+        unfinished.rename(folder)
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    unfinished.write_bytes(content)
+    unfinished.replace(path)

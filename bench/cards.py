@@ -1,0 +1,98 @@
+"""Cards: the TOML files in `models/` and `datasets/`. They name code without importing it."""
+
+import importlib
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from bench.errors import UserError, explain
+from bench.records import Track
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the cards inside the package; a checkout keeps them beside it.
+CARDS = _PACKAGE / "_cards" if (_PACKAGE / "_cards").is_dir() else _PACKAGE.parent
+
+Kind = Literal["dataset", "corpus", "ontology"]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Source(_Strict):
+    """A file to download, and how to tell that it is the right one."""
+
+    file: str
+    url: str
+    page: str | None = None
+    sha256: str | None = None
+    check: str | None = None
+    """A `module:function` that reads the file through, and raises `UserError` if it cannot."""
+    content_sha256: str | None = None
+    """What `check` must return."""
+
+
+class Card(_Strict):
+    name: str
+    description: str = ""
+    citation: str = ""
+
+
+class ModelCard(Card):
+    adapter: str | type
+    track: Track = "distant"
+    settings: dict[str, Any] = {}
+
+
+class PublishedFigure(_Strict):
+    work: str
+    model: str
+    metric: str
+    value: float
+    protocol: str
+
+
+class DataCard(Card):
+    kind: Kind
+    reader: Any
+    source: Source | None = None
+    source_of: str | None = None
+    """The card whose file this one reads."""
+    bundled: str | None = None
+    licence: str = ""
+    protocol: str = ""
+    corpus: str = "multiclinsum"
+    ontology: str = "mesh"
+    settings: dict[str, Any] = {}
+    """What models should use on this data unless their card or the user says otherwise."""
+    leaderboard: bool = True
+    published: list[PublishedFigure] = []
+
+
+AnyCard = TypeVar("AnyCard", bound=Card)
+
+
+def read_cards(folder: str, schema: type[AnyCard]) -> dict[str, AnyCard]:
+    cards = {}
+    for path in sorted((CARDS / folder).glob("*.toml")):
+        try:
+            cards[path.stem] = schema(name=path.stem, **tomllib.loads(path.read_text(encoding="utf-8")))
+        except tomllib.TOMLDecodeError as error:
+            raise UserError(f"{path} is not TOML: {error}.") from error
+        except ValidationError as error:
+            raise UserError(f"{path}: {explain(error)}.") from error
+    return cards
+
+
+def bundled(name: str) -> Path:
+    return CARDS / "datasets" / name
+
+
+def import_object(target: Any) -> Any:
+    """What a `module:name` string names. Anything else is returned as it is."""
+    if not isinstance(target, str):
+        return target
+    module, _, name = target.partition(":")
+    return getattr(importlib.import_module(module), name)

@@ -1,0 +1,61 @@
+"""The records that every reader writes and every model reads."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+Track = Literal["distant", "supervised"]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """One use of an abbreviation, at `text[start:end]`."""
+
+    start: int
+    end: int
+    abbreviation: str
+    sense: str | None = None
+    part: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A note with its original text. Its mentions are in order and do not overlap."""
+
+    id: str
+    text: str
+    mentions: tuple[Mention, ...] = ()
+    patient: str | None = None
+
+    def without_senses(self) -> "Document":
+        return replace(self, mentions=tuple(replace(mention, sense=None) for mention in self.mentions))
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """A candidate meaning, with the normalised phrases under which a corpus is searched for it."""
+
+    name: str
+    spellings: tuple[str, ...]
+    concept_id: str | None = None
+
+
+Inventory = dict[str, tuple[Sense, ...]]
+"""The candidate senses of each abbreviation."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Labelled documents. Without an inventory, the candidates are their own senses."""
+
+    documents: list[Document]
+    inventory: Inventory | None = None
+    partial: bool = False
+    counts: dict[str, int] = field(default_factory=dict)
+    """Rows read, and rows dropped for each reason."""
+    originals: list[Document] = field(default_factory=list)
+    """Texts that the documents were rewritten from, which must stay out of training too."""
+
+
+def mentions_of(documents: Iterable[Document]) -> Iterator[tuple[Document, Mention]]:
+    return ((document, mention) for document in documents for mention in document.mentions)

@@ -1,0 +1,72 @@
+"""Models and data by name. Cards are read on first use, and their code is imported later still.
+
+bench.run("cnn_relatives_hp", "casi")        # the cards models/cnn_relatives_hp.toml and datasets/casi.toml
+
+@bench.register_model("mine")                # a class with fit(labelled, resources) and predict(documents)
+class Mine(bench.Model): ...
+
+@bench.register_dataset("ward")              # a function from the `data` path, or None, to a Dataset
+def ward(path): ...
+"""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bench.cards import AnyCard, DataCard, Kind, ModelCard, read_cards
+from bench.errors import UserError, suggest
+from bench.records import Dataset, Track
+
+Adapter = TypeVar("Adapter", bound=type)
+Reader = TypeVar("Reader", bound=Callable[[Path | None], Dataset])
+
+
+@cache
+def model_cards() -> dict[str, ModelCard]:
+    return read_cards("models", ModelCard)
+
+
+@cache
+def data_cards() -> dict[str, DataCard]:
+    return read_cards("datasets", DataCard)
+
+
+def cards_of(kind: Kind) -> dict[str, DataCard]:
+    return {name: card for name, card in data_cards().items() if card.kind == kind}
+
+
+def find_card(name: str, cards: dict[str, AnyCard], noun: str) -> AnyCard:
+    if name not in cards:
+        raise UserError(f'There is no {noun} named "{name}". {suggest(name, cards)}')
+    return cards[name]
+
+
+def register_model(
+    name: str, *, track: Track = "distant", description: str = "", **settings: Any
+) -> Callable[[Adapter], Adapter]:
+    def register(adapter: Adapter) -> Adapter:
+        card = ModelCard(name=name, adapter=adapter, track=track, description=description, settings=settings)
+        _add(model_cards(), card, "models")
+        return adapter
+
+    return register
+
+
+def register_dataset(name: str, *, description: str = "") -> Callable[[Reader], Reader]:
+    def register(reader: Reader) -> Reader:
+        _add(
+            data_cards(),
+            DataCard(name=name, kind="dataset", reader=reader, description=description),
+            "datasets",
+        )
+        return reader
+
+    return register
+
+
+def _add(cards: dict[str, AnyCard], card: AnyCard, folder: str) -> None:
+    """A registered name may be registered again, as a notebook does, but a card's name may not be taken."""
+    if card.name in read_cards(folder, type(card)):
+        raise UserError(f'"{card.name}" is the name of a card in {folder}/. Choose another.')
+    cards[card.name] = card
