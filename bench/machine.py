@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def worker_count(setting: int) -> int:
     """The setting, or for 0 the cores that this process may use."""
-    from joblib import cpu_count
+    from loky import cpu_count
 
     return setting or int(cpu_count())
 

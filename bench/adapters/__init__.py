@@ -1,0 +1,1 @@
+"""Models. A card in `models/` names the class that it runs."""

@@ -1,0 +1,1 @@
+"""The convolutional classifier of Skreta et al., its temperature search and its pre-training."""

@@ -1,0 +1,22 @@
+"""The sense with the most training rows, whatever the context."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.adapters.base import PerAbbreviationModel
+from bench.supervision.contexts import Contexts
+from bench.supervision.resources import Resources
+
+
+class Majority(PerAbbreviationModel):
+    def fit_each(self, abbreviations: Sequence[str], resources: Resources) -> None:
+        self.counts = {
+            abbreviation: np.array(resources.counts(abbreviation)) for abbreviation in abbreviations
+        }
+
+    def classify(self, abbreviation: str, contexts: Contexts) -> NDArray[Any] | None:
+        counts = self.counts[abbreviation]
+        return np.tile(counts / counts.sum(), (len(contexts), 1)) if counts.any() else None

@@ -1,0 +1,1 @@
+"""Registries, folds, runs and results."""

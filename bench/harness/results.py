@@ -1,0 +1,110 @@
+"""A run's result and predictions, as they are stored. They hold ids, offsets and senses, never note text."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from bench.cache import build_folder
+from bench.errors import UserError, explain
+from bench.records import Track
+
+FORMAT_VERSION = 1
+
+
+class Prediction(BaseModel):
+    document: str
+    start: int
+    end: int
+    abbreviation: str
+    gold: str
+    predicted: str | None
+    probabilities: dict[str, float]
+    fold: int
+    group: str
+    """The id of the first document with the same patient or nearly the same text."""
+    part: str | None
+
+
+class Timings(BaseModel):
+    prepare: float
+    fit: float
+    predict: float
+    prepare_stages: dict[str, float]
+
+
+class Result(BaseModel):
+    format_version: int = FORMAT_VERSION
+    model: str
+    dataset: str
+    track: Track
+    seed: int
+    partial: bool
+    n_mentions: int
+    n_unanswered: int
+    metrics: dict[str, float]
+    metrics_by_part: dict[str, dict[str, float]]
+    timings: Timings
+    resumed: bool
+    settings: dict[str, Any]
+    changed_settings: list[str]
+    corpus: list[str]
+    ontology: list[str]
+    counts: dict[str, int]
+    digests: dict[str, str]
+    inputs: dict[str, str]
+    """The digests of the corpus, ontology and vectors files that the model read."""
+    folds: list[dict[str, Any]]
+    packages: dict[str, str]
+    hardware: dict[str, str | int]
+    created: str
+    path: Path
+    """The folder that holds this result. It is not stored, so results can be moved and published."""
+
+    def predictions(self) -> list[Prediction]:
+        with (self.path / "predictions.jsonl").open("rb") as file:
+            return [Prediction.model_validate_json(line) for line in file]
+
+    def save(self, predictions: Sequence[Prediction]) -> None:
+        def write(folder: Path) -> None:
+            with (folder / "predictions.jsonl").open("w", encoding="utf-8") as file:
+                file.writelines(prediction.model_dump_json() + "\n" for prediction in predictions)
+            (folder / "result.json").write_text(
+                self.model_dump_json(indent=1, exclude={"path"}) + "\n", "utf-8"
+            )
+
+        build_folder(self.path, write)
+
+
+def load_result(folder: str | Path) -> Result:
+    path = Path(folder) / "result.json"
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            raise UserError(
+                f"{path} has format version {fields['format_version']}. Upgrade abbrbench to open it."
+            )
+        return Result(**fields, path=Path(folder))
+    except ValidationError as error:
+        raise UserError(f"{path} is not a whole result: {explain(error)}.") from error
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"{path} cannot be read as a result ({error}). Delete its folder to run again."
+        ) from error
+
+
+def result_folder(root: Path, dataset: str, model: str, request: str, inputs: str) -> Path:
+    """Runs that differ in anything that was asked for or read never share a folder."""
+    return root / _file_name(dataset) / f"{_file_name(model)}-{request[:12]}-{inputs[:6]}"
+
+
+def earlier_results(root: Path, dataset: str, model: str, request: str) -> Iterator[Result]:
+    pattern = result_folder(Path(), dataset, model, request, "*")
+    return map(load_result, sorted(root.glob(str(pattern))))
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name).strip(".")[:80] or "_"

@@ -1,0 +1,76 @@
+"""A corpus split into words once, on disk, and read back a chunk at a time."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from bench.data.near_copies import patient_hash, word_hashes
+from bench.data.words import WORD_ID, Tokens, Vocabulary
+from bench.digests import stable_hash
+from bench.errors import UserError
+from bench.ragged import Flags, Hashes, Ints, bounds_of, run_starts
+from bench.records import Document
+
+_CHUNK_TOKENS = 1 << 18
+
+
+class Chunk(NamedTuple):
+    documents: Ints
+    tokens: Tokens
+    bounds: Ints
+
+
+def write_store(documents: Iterable[Document], folder: Path) -> None:
+    vocabulary = Vocabulary()
+    columns = array("Q")
+    with (folder / "tokens.bin").open("wb") as tokens_file, (folder / "texts.bin").open("wb") as texts_file:
+        for document in documents:
+            tokens = vocabulary.encode(document.text)
+            tokens_file.write(tokens.tobytes())
+            size = texts_file.write(document.text.encode(errors="replace"))
+            columns.extend((len(tokens), size, stable_hash(document.text), patient_hash(document)))
+    if not vocabulary.words:
+        raise UserError('The corpus holds no text. Each line of a corpus file needs a "text".')
+    (folder / "words.txt").write_text("\n".join(vocabulary.words), encoding="utf-8")
+    arrays = {"documents": np.asarray(columns).reshape(-1, 4), "word_hashes": word_hashes(vocabulary.words)}
+    save_file(arrays, folder / "index.safetensors")
+
+
+class TokenStore:
+    def __init__(self, folder: Path) -> None:
+        self.key = folder.name
+        self._folder = folder
+        self.vocabulary = Vocabulary((folder / "words.txt").read_text(encoding="utf-8").split("\n"))
+        self.tokens: Tokens = np.asarray(np.memmap(folder / "tokens.bin", dtype=np.uint32, mode="r"))
+        index = load_file(folder / "index.safetensors")
+        lengths, sizes, self.text_hashes, self.patients = index["documents"].T
+        self.bounds, self._text_bounds = bounds_of(lengths), bounds_of(sizes)
+        self._word_hashes: Hashes = index["word_hashes"]
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def hashed(self, tokens: Tokens) -> Hashes:
+        """Hashes of the words themselves, which unlike their ids do not depend on the other documents."""
+        return self._word_hashes[tokens & WORD_ID]
+
+    def document(self, index: int) -> Document:
+        with (self._folder / "texts.bin").open("rb") as file:
+            file.seek(self._text_bounds[index])
+            text = file.read(self._text_bounds[index + 1] - self._text_bounds[index]).decode()
+        patient = f"{self.patients[index]:016x}" if self.patients[index] else None
+        return Document(f"{self.text_hashes[index]:016x}", text, patient=patient)
+
+    def chunks(self, keep: Flags) -> Iterator[Chunk]:
+        """The kept documents. They are read, not mapped, so that memory does not grow with the corpus."""
+        firsts = np.flatnonzero(run_starts(self.bounds[:-1] // _CHUNK_TOKENS))
+        with (self._folder / "tokens.bin").open("rb") as file:
+            for first, last in pairwise([*firsts, len(self)]):
+                lengths, kept = np.diff(self.bounds[first : last + 1]), keep[first:last]
+                tokens = np.fromfile(file, dtype=np.uint32, count=lengths.sum())[np.repeat(kept, lengths)]
+                yield Chunk(first + np.flatnonzero(kept), tokens, bounds_of(lengths[kept]))
