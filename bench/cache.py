@@ -9,6 +9,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from bench.digests import digest
+from bench.errors import UserError
 
 # Raise this when a change to the code alters what a cached stage builds from the same inputs.
 CACHE_VERSION = 1
@@ -17,10 +18,12 @@ CACHE_VERSION = 1
 def cache_folder(kind: str) -> Path:
     """A folder that only the user can open, since it may hold note text."""
     root = Path(os.environ.get("BENCH_CACHE") or user_cache_path("abbrbench")).expanduser()
-    root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = root / kind
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (root / kind).mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"The cache cannot be kept in {root}: {error.strerror}. Set BENCH_CACHE.") from error
+    return root / kind
 
 
 def entry_path(kind: str, inputs: object) -> Path:

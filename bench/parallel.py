@@ -30,7 +30,8 @@ def run_all(function: Callable[..., None], jobs: Iterator[Job], n_jobs: int, wor
         ):
             yield from _in_workers(function, chain([job], jobs), min(workers, left, _MAX_WORKERS))
             return
-        yield function(*job)
+        function(*job)
+        yield
         if not index:
             started = perf_counter()
 

@@ -1,13 +1,13 @@
 """The commands. Each imports what it needs when it runs, so that `--help` and `list` start at once."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from bench.errors import UserError
+from bench.records import Track
 
 # Rich tracebacks print local variables, which would be note text.
 app = typer.Typer(
@@ -16,16 +16,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-
-class TrackName(StrEnum):
-    distant = "distant"
-    supervised = "supervised"
-
-
-class Listing(StrEnum):
-    models = "models"
-    datasets = "datasets"
 
 
 @app.command()
@@ -38,7 +28,7 @@ def run(
     ontology: Annotated[
         list[str] | None, typer.Option(help="A name, OBO file or MeSH file. Repeatable.")
     ] = None,
-    track: Annotated[TrackName | None, typer.Option(help="The model's card names the default.")] = None,
+    track: Annotated[Track | None, typer.Option(help="The model's card names the default.")] = None,
     seed: Annotated[int, typer.Option(help="Seeds the splits, draws and weights.")] = 0,
     assignments: Annotated[
         list[str] | None, typer.Option("--set", help="A setting, as key=value. Repeatable.")
@@ -62,7 +52,7 @@ def run(
             inventory=inventory,
             corpus=corpus,
             ontology=ontology,
-            track=track and track.value,
+            track=track,
             seed=seed,
             settings=settings,
             results=results,
@@ -77,12 +67,12 @@ def run(
 
 
 @app.command("list")
-def list_cards(what: Listing) -> None:
+def list_cards(what: Literal["models", "datasets"]) -> None:
     """List the models, or the datasets, corpora and ontologies."""
     from bench.registry import data_cards, model_cards
     from bench.report.terminal import print_table
 
-    if what == Listing.models:
+    if what == "models":
         rows = [[card.name, card.track, card.description] for card in model_cards().values()]
         print_table(["name", "track", "description"], rows)
     else:

@@ -91,7 +91,7 @@ def _mention(text: str, label: _Label) -> Mention:
             raise ValueError(f'{covers}, not "{label.abbreviation}". {remedy}')
     elif covered != covered.strip() or _splits_word(text, start) or _splits_word(text, end):
         raise ValueError(
-            f'{covers}, which is not a whole word. {remedy} If it is meant, add "abbreviation" to the mention.'
+            f'{covers}, which is not a whole word. {remedy} If it is meant, give its "abbreviation".'
         )
     return Mention(start, end, label.abbreviation or covered, label.sense, label.part)
 

@@ -9,7 +9,7 @@ from bench.errors import UserError
 
 
 def read(path: Path, all_terms: bool = False) -> list[Concept]:
-    """Each descriptor, with the terms of its preferred concept, under the owners of its parent tree numbers."""
+    """Each descriptor, with its preferred concept's terms, under the owners of its parent tree numbers."""
     concepts = "ConceptList/Concept" + ("" if all_terms else "[@PreferredConceptYN='Y']")
     descriptors = []
     try:

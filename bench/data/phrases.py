@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from ahocorasick_rs import BytesAhoCorasick
 
-from bench.data.words import SHORT_FORM, STARTS_SENTENCE, WORD_ID, Tokens, Vocabulary
+from bench.data.words import SHORT_FORM, STARTS_SENTENCE, TOKEN_BYTES, WORD_ID, Tokens, Vocabulary
 from bench.ragged import Flags, Ints, bounds_of
 
-_TOKEN_BYTES = 4
+
+def is_part_of(short: str, long: str) -> bool:
+    return short != long and f" {short} " in f" {long} "
 
 
 class Matches(NamedTuple):
@@ -51,9 +53,9 @@ class PhraseMatcher:
         """Every match, overlapping ones too."""
         hits = self._automaton.find_matches_as_indexes((tokens & WORD_ID).tobytes(), overlapping=True)
         found = np.fromiter(chain.from_iterable(hits), dtype=np.int64).reshape(-1, 3)
-        found = found[found[:, 1] % _TOKEN_BYTES == 0]
+        found = found[found[:, 1] % TOKEN_BYTES == 0]
         pattern, start, end = found[np.lexsort((-found[:, 2], found[:, 1]))].T
-        matches = Matches(self._phrase[pattern], start // _TOKEN_BYTES, end // _TOKEN_BYTES)
+        matches = Matches(self._phrase[pattern], start // TOKEN_BYTES, end // TOKEN_BYTES)
         sentences = bounds_of(tokens >= STARTS_SENTENCE)
         return matches.where(sentences[matches.end] == sentences[matches.start + 1])
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 Tokens = NDArray[np.uint32]
 """Vocabulary ids, each with two flags in its highest bits."""
 
+TOKEN_BYTES = 4
 STARTS_SENTENCE = 1 << 31
 SHORT_FORM = 1 << 30
 WORD_ID = SHORT_FORM - 1

@@ -9,10 +9,10 @@ from rich.table import Table
 from bench.harness.results import Result
 
 _COLUMNS = {
-    "micro_accuracy": "micro acc",
-    "macro_accuracy": "macro acc",
-    "macro_f1": "macro F1",
-    "weighted_f1": "weighted F1",
+    "micro_accuracy": "micro\naccuracy",
+    "macro_accuracy": "macro\naccuracy",
+    "macro_f1": "macro\nF1",
+    "weighted_f1": "weighted\nF1",
 }
 
 
@@ -28,9 +28,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric:
 def print_results(results: Sequence[Result]) -> None:
     """Runs on one dataset, side by side."""
     first = results[0]
-    print(
-        f"{first.dataset}{' (partial)' if first.partial else ''}: {first.n_mentions:,} mentions, seed {first.seed}"
-    )
+    partial = " (partial)" if first.partial else ""
+    print(f"{first.dataset}{partial}: {first.n_mentions:,} mentions, seed {first.seed}")
     rows = [
         [
             result.model,
@@ -40,7 +39,7 @@ def print_results(results: Sequence[Result]) -> None:
         ]
         for result in results
     ]
-    print_table(["model", "track", *_COLUMNS.values(), "fit (s)"], rows, numeric=True)
+    print_table(["model", "track", *_COLUMNS.values(), "fit\n(s)"], rows, numeric=True)
     if counts := [f"{count:,} {name}" for name, count in first.counts.items() if count]:
         print(f"Data: {'; '.join(counts)}.")
     for result in results:

@@ -58,10 +58,14 @@ class Contexts:
         return Contexts(self.vocabulary, tokens, bounds_of(ends - starts), self.before[rows])
 
     def distinct_words(self) -> tuple[list[str], Ints]:
-        """The words that occur, and each token's place among them."""
-        occurs = np.bincount(self.tokens) > 0
-        words = [self.vocabulary.words[index] for index in np.flatnonzero(occurs).tolist()]
-        return words, (np.cumsum(occurs) - 1)[self.tokens]
+        """The words that occur, and each token's place among them.
+
+        They are sorted, since ids depend on what else was read, and order moves floating-point sums.
+        """
+        ids = sorted(np.flatnonzero(np.bincount(self.tokens)).tolist(), key=self.vocabulary.words.__getitem__)
+        place = np.zeros(len(self.vocabulary.words), dtype=np.int64)
+        place[ids] = np.arange(len(ids))
+        return [self.vocabulary.words[id_] for id_ in ids], place[self.tokens]
 
     def word_lists(self) -> list[list[str]]:
         """Each row's words, digits merged."""

@@ -21,15 +21,16 @@ class TermSpace:
         self._vectors = vectors
         points = vectors.embed_phrases(terms)
         # A term that a user's vectors do not know is at the origin, which means nothing.
-        self._terms = [term for term, known in zip(terms, points.any(axis=1), strict=True) if known]
-        self._points = points[points.any(axis=1)]
+        known = np.flatnonzero(points.any(axis=1))
+        self._terms, self._points = [terms[index] for index in known.tolist()], points[known]
         self._squared_norms = (self._points**2).sum(axis=1)
 
     def nearest(self, sense: Sense, count: int) -> list[Relative]:
         """The sense needs no place in the ontology or the corpus: it is embedded from its spellings."""
         distances = self._distances(sense)
-        count = min(count, len(distances))
-        nearest = np.argpartition(distances, count - 1)[:count] if count else []
+        nearest = (
+            np.argpartition(distances, count)[:count] if count < len(distances) else range(len(distances))
+        )
         found = [Relative(self._terms[index], float(distances[index])) for index in nearest]
         return sorted(found, key=lambda relative: (relative.distance, relative.term))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench.data.near_copies import document_groups
 from bench.data.ontology import Ontology
+from bench.data.phrases import is_part_of
 from bench.digests import stable_hash
 from bench.records import Document, Inventory, Mention, Track
 from bench.settings import Sampler
@@ -108,7 +109,7 @@ class Resources:
             sum(
                 counts[spelling]
                 for spelling in sense.spellings
-                if sum(f" {other} " in f" {spelling} " for other in sense.spellings) == 1
+                if not any(is_part_of(other, spelling) for other in sense.spellings)
             )
             for sense in senses
         ]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bench.data.phrases import PhraseMatcher
+from bench.data.phrases import PhraseMatcher, is_part_of
 from bench.data.rewriting import abbreviate, spelled_out
-from bench.data.words import WORD_ID, Vocabulary, word_spans
+from bench.data.words import WORD_ID, Tokens, Vocabulary, word_spans
 from bench.ragged import Flags, Hashes, Ints, bounds_of, owners, ranges
 from bench.records import Document, Mention
 from bench.settings import Window
@@ -29,45 +29,33 @@ class CorpusRows:
         return len(self.occurrences)
 
     def groups(self) -> Hashes:
-        return self.corpus.groups[self.occurrences["document"]]
+        return self.corpus.groups.take(self.occurrences["document"].astype(np.int64))
 
     def where(self, keep: Flags) -> "CorpusRows":
         return replace(self, occurrences=self.occurrences[keep])
 
     def outside(self, phrases: Sequence[str]) -> "CorpusRows":
         """The rows that are not part of a longer phrase, as "prothrombin" is of "prothrombin time"."""
-        longer = [
-            long
-            for long in phrases
-            if any(f" {short} " in f" {long} " != f" {short} " for short in self.hidden)
-        ]
+        longer = [long for long in phrases if any(is_part_of(short, long) for short in self.hidden)]
         if not longer or not len(self):
             return self
-        positions, bounds = self._windows(_most_words(longer))
-        matches = PhraseMatcher(longer, self.corpus.store.vocabulary).find(
-            self.corpus.store.tokens[positions]
-        )
+        tokens, bounds, starts, ends = self._windows(_most_words(longer))
+        matches = PhraseMatcher(longer, self.corpus.store.vocabulary).find(tokens)
         row = np.searchsorted(bounds, matches.start, side="right") - 1
-        ahead = self.occurrences["start"][row] - positions[matches.start]
-        behind = positions[matches.end - 1] + 1 - self.occurrences["end"][row]
-        return self.where(
-            ~np.isin(np.arange(len(self)), row[(ahead >= 0) & (behind >= 0) & (ahead + behind > 0)])
-        )
+        ahead, behind = starts[row] - matches.start, matches.end - ends[row]
+        inside = row[(ahead >= 0) & (behind >= 0) & (ahead + behind > 0)]
+        return self.where(~np.isin(np.arange(len(self)), inside))
 
     def contexts(self, window: Window, vocabulary: Vocabulary) -> Contexts:
         """Reverse substitution on tokens. `vocabulary` is the corpus's."""
-        words = len(self.corpus.store.tokens) if window == "note" else window
-        # The margin shows the whole of a spelling that the window cuts, and makes up for the words hidden.
-        margin = 2 * (_most_words(self.hidden) + 1)
-        positions, bounds = self._windows(words + margin)
-        tokens = self.corpus.store.tokens[positions]
+        words = self.corpus.store.bounds[-1] if window == "note" else window
+        # One margin makes up for the words hidden; a second shows the whole of a spelling cut by the first.
+        margin = _most_words(self.hidden) + 1
+        tokens, bounds, target, _ = self._windows(words + 2 * margin)
         starts, ends = PhraseMatcher(self.hidden, vocabulary).spans_to_replace(tokens)
-
-        target = bounds[:-1] + self.occurrences["start"] - positions[bounds[:-1]]
         target = np.maximum(starts[np.searchsorted(starts, target, side="right") - 1], bounds[:-1])
-        row = owners(bounds)
-        offset = np.arange(len(tokens)) - target[row]
-        visible = np.abs(offset) <= words + margin // 2
+
+        visible = np.abs(np.arange(len(tokens)) - target[owners(bounds)]) <= words + margin
         visible[ranges(starts + 1, ends)] = False
         visible[target] = False
         ids = (tokens & WORD_ID).astype(np.int64)
@@ -76,9 +64,8 @@ class CorpusRows:
         seen = bounds_of(visible)
         first, centre, last = seen[bounds[:-1]], seen[target], seen[bounds[1:]]
         first, last = np.maximum(first, centre - words), np.minimum(last, centre + words)
-        return Contexts(
-            vocabulary, ids[visible][ranges(first, last)], bounds_of(last - first), centre - first
-        )
+        shown = ids[visible][ranges(first, last)]
+        return Contexts(vocabulary, shown, bounds_of(last - first), centre - first)
 
     def document(self, row: int, sense: str) -> Document:
         """Reverse substitution on the row's original text."""
@@ -91,11 +78,14 @@ class CorpusRows:
         ]
         return Document(source.id, *abbreviate(source.text, places), source.patient)
 
-    def _windows(self, words: int) -> tuple[Ints, Ints]:
-        bounds, document = self.corpus.store.bounds, self.occurrences["document"]
-        starts = np.maximum(self.occurrences["start"] - words, bounds[document])
-        ends = np.minimum(self.occurrences["end"] + words, bounds[document + 1])
-        return ranges(starts, ends), bounds_of(ends - starts)
+    def _windows(self, words: int) -> tuple[Tokens, Ints, Ints, Ints]:
+        """The tokens around each occurrence, their bounds, and where each occurrence starts and ends."""
+        store = self.corpus.store
+        document, starts, ends = (self.occurrences[field] for field in ("document", "start", "end"))
+        first = np.maximum(starts - words, store.bounds[document])
+        last = np.minimum(ends + words, store.bounds[document + 1])
+        bounds = bounds_of(last - first)
+        return store.read(first, last), bounds, starts - first + bounds[:-1], ends - first + bounds[:-1]
 
 
 @dataclass(frozen=True)

@@ -90,8 +90,9 @@ def _scan(corpus: Corpus, phrases: list[str], longest_only: bool, folder: Path) 
 
 
 def _context_hashes(words: Hashes, matches: Matches, first: Ints, last: Ints) -> Hashes:
-    """A sum of word-pair hashes over each window, taken from running totals."""
+    """A sum of word-pair hashes over each window, from running totals, and the match's place in it."""
     totals = np.append(np.uint64(0), np.cumsum(scramble(words[:-1] + scramble(words[1:]))))
     left = np.maximum(matches.start - _DISTINCT_WITHIN, first)
     right = np.minimum(matches.end + _DISTINCT_WITHIN, last)
-    return scramble(totals[right - 1] - totals[left] + words[matches.start] + scramble(words[left]))
+    place = (matches.start - left) << 32 | (matches.end - left)
+    return scramble(totals[right - 1] - totals[left] + words[left] + scramble(place.astype(np.uint64)))

@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from bench.data.near_copies import patient_hash, word_hashes
-from bench.data.words import WORD_ID, Tokens, Vocabulary
+from bench.data.words import TOKEN_BYTES, WORD_ID, Tokens, Vocabulary
 from bench.digests import stable_hash
 from bench.errors import UserError
 from bench.ragged import Flags, Hashes, Ints, bounds_of, run_starts
@@ -46,7 +46,6 @@ class TokenStore:
         self.key = folder.name
         self._folder = folder
         self.vocabulary = Vocabulary((folder / "words.txt").read_text(encoding="utf-8").split("\n"))
-        self.tokens: Tokens = np.asarray(np.memmap(folder / "tokens.bin", dtype=np.uint32, mode="r"))
         index = load_file(folder / "index.safetensors")
         lengths, sizes, self.text_hashes, self.patients = index["documents"].T
         self.bounds, self._text_bounds = bounds_of(lengths), bounds_of(sizes)
@@ -57,7 +56,18 @@ class TokenStore:
 
     def hashed(self, tokens: Tokens) -> Hashes:
         """Hashes of the words themselves, which unlike their ids do not depend on the other documents."""
-        return self._word_hashes[tokens & WORD_ID]
+        return self._word_hashes.take(tokens & WORD_ID)
+
+    def read(self, starts: Ints, ends: Ints) -> Tokens:
+        """These ranges of tokens, end to end. A memory map would come to hold the whole corpus."""
+        pieces = []
+        with (self._folder / "tokens.bin").open("rb", buffering=0) as file:
+            for start, end in zip(
+                (starts * TOKEN_BYTES).tolist(), (ends * TOKEN_BYTES).tolist(), strict=True
+            ):
+                file.seek(start)
+                pieces.append(file.read(end - start))
+        return np.frombuffer(b"".join(pieces), dtype=np.uint32)
 
     def document(self, index: int) -> Document:
         with (self._folder / "texts.bin").open("rb") as file:
@@ -67,7 +77,7 @@ class TokenStore:
         return Document(f"{self.text_hashes[index]:016x}", text, patient=patient)
 
     def chunks(self, keep: Flags) -> Iterator[Chunk]:
-        """The kept documents. They are read, not mapped, so that memory does not grow with the corpus."""
+        """The kept documents."""
         firsts = np.flatnonzero(run_starts(self.bounds[:-1] // _CHUNK_TOKENS))
         with (self._folder / "tokens.bin").open("rb") as file:
             for first, last in pairwise([*firsts, len(self)]):

@@ -33,13 +33,13 @@ class _CompiledPooling(torch.autograd.Function):
         return pooled
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
         spread = torch.zeros(ctx.shape)
         _spread(gradient.contiguous().numpy(), ctx.local.numpy(), ctx.winners.numpy(), spread.numpy())
         return spread, None
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, nogil=True)
 def _pool(filtered: Any, local: Any, pooled: Any, winners: Any) -> None:
     for row in range(len(local)):
         best, winner = pooled[row], winners[row]
@@ -53,7 +53,7 @@ def _pool(filtered: Any, local: Any, pooled: Any, winners: Any) -> None:
                     winner[unit] = word if wins else winner[unit]
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, nogil=True)
 def _spread(gradient: Any, local: Any, winners: Any, spread: Any) -> None:
     for row in range(len(gradient)):
         for unit in range(gradient.shape[1]):

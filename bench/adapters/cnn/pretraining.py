@@ -1,4 +1,4 @@
-"""Hierarchical pre-training: one network learns to tell which concept fits a context (Skreta et al., eq. 7)."""
+"""Hierarchical pre-training: one network learns which concept fits a context (Skreta et al., eq. 7)."""
 
 import json
 import math

@@ -52,7 +52,7 @@ def fit_network(
     settings: CnnSettings,
     after_epoch: Callable[[int, float], None] = lambda epoch, loss: None,
 ) -> Fit:
-    """`after_epoch` is told the lowest validation loss so far. Without validation rows, the last epoch is kept."""
+    """`after_epoch` is told the lowest loss so far. Without validation rows, the last epoch is kept."""
     optimiser = Adam(initial, settings.learning_rate, training.targets.device)
     best = Fit(initial, math.inf, 0)
     for epoch in range(1, settings.epochs + 1):
