@@ -42,9 +42,10 @@ def test_casi_counts_every_row_that_it_drops():
         casi_row("ITP", "idiopathic thrombocytopenic purpura", "")
     ]
     rows += [casi_row("RA", "room air", "the "), casi_row("RA", "right atrium", "the ")]
-    dataset = read_casi(rows)
+    dataset = read_casi([*rows, "RA|room air|RA|0|1||on oxygen"])
     assert dataset.counts == {
-        "rows read": 11,
+        "rows read": 12,
+        "rows whose text lacks the abbreviation": 1,
         "rows that are not senses": 4,
         "rows that misspell another abbreviation": 1,
         "rows whose sense is the abbreviation": 1,
@@ -57,12 +58,9 @@ def test_casi_counts_every_row_that_it_drops():
     assert len(dataset.inventory["RA"]) == 4, "a part of the file has the whole file's candidates"
 
 
-@pytest.mark.parametrize(
-    ("row", "message"), [("<p>Moved</p>", "not a CASI row"), ("RA|x|RA|0|1||no", "does not hold")]
-)
-def test_casi_refuses_other_rows(row, message):
-    with pytest.raises(UserError, match=f"line 2: .*{message}"):
-        read_casi([casi_row("RA", "room air", "on "), row])
+def test_casi_refuses_other_rows():
+    with pytest.raises(UserError, match="line 2: not a CASI row"):
+        read_casi([casi_row("RA", "room air", "on "), "<p>Moved</p>"])
 
 
 def test_every_casi_sense_has_something_to_search_for():

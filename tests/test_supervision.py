@@ -90,6 +90,7 @@ def test_a_spelling_inside_another_senses_is_not_a_row(resources_for):
     resources = resources_for(["The prothrombin time was long.", "A prothrombin gene variant."])
     sample = [(d.text, d.mentions[0].sense) for d in resources.sample("control")]
     assert sample == [("A PT gene variant.", "prothrombin"), ("The PT was long.", "prothrombin time")]
+    assert resources.counts("PT") == [1, 1]
 
 
 def test_rows_are_distinct_and_capped_however_the_corpus_is_ordered_or_chunked(resources_for, monkeypatch):

@@ -40,6 +40,11 @@ def test_an_inventory_reads_the_same_however_it_was_saved(content):
     assert read_inventory(Path("senses.csv")) == EXPECTED
 
 
+def test_valid_utf8_is_never_taken_for_another_encoding():
+    Path("senses.csv").write_text(f"{CLEAN}NA,暴饺啡错,\n", encoding="utf-8")
+    assert read_inventory(Path("senses.csv"))["MD"] == EXPECTED["MD"]
+
+
 def test_abbreviations_keep_their_case_and_descriptions_are_not_searched():
     Path("s.tsv").write_text(
         "abbreviation\tsense\tspellings\tConcept ID\nAC\t(drug) AC\twith codeine\tD1\nac\tac\n"
@@ -59,6 +64,7 @@ def test_abbreviations_keep_their_case_and_descriptions_are_not_searched():
         ('abbreviation,sense\nRA,"room air\nRA,right atrium\n', "line 2: .*quotation marks"),
         ("abbreviation,sense,Sense\nRA,a,b\n", 'two columns are named "sense"'),
         ("abbreviation,sense\n", "no senses"),
+        ("PK\3\4\0\0 a workbook", "not a text file"),
     ],
 )
 def test_a_bad_inventory_names_its_fault(content, message):

@@ -43,7 +43,7 @@ def read(path: Path) -> Dataset:
 
 
 def read_rows(path: Path) -> list[Document]:
-    """Every row, as a document with one mention."""
+    """Every row, as a document with one mention, which is empty if the text lacks the abbreviation."""
     rows = []
     for line, content in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
         if content.strip():
@@ -62,14 +62,14 @@ def _row(id_: str, content: str) -> Document:
         raise ValueError(f"not a CASI row. Rows read {_LAYOUT}, with no header.")
     abbreviation, sense, surface, stated_start = (cell.strip() for cell in cells[:4])
     text = cells[6]
-    # The stated offset chooses among repeats, and need not be exact: it shifts when a copy is re-encoded.
-    places = [match.start() for match in re.finditer(re.escape(surface), text, re.IGNORECASE)]
-    if not places:
-        raise ValueError(f'the text does not hold "{surface}". Rows read {_LAYOUT}.')
-    start = min(places, key=lambda place: abs(place - int(stated_start)))
-    inside = re.search(re.escape(abbreviation), surface, re.IGNORECASE)
-    left, right = inside.span() if inside else (0, len(surface))
-    return Document(id_, text, (Mention(start + left, start + right, abbreviation, sense),))
+    for written in (surface, abbreviation):
+        if places := [match.start() for match in re.finditer(re.escape(written), text, re.IGNORECASE)]:
+            # The stated offset only chooses among repeats, since it shifts when a copy is re-encoded.
+            start = min(places, key=lambda place: abs(place - int(stated_start)))
+            inside = re.search(re.escape(abbreviation), written, re.IGNORECASE)
+            left, right = inside.span() if inside else (0, len(written))
+            return Document(id_, text, (Mention(start + left, start + right, abbreviation, sense),))
+    return Document(id_, text, (Mention(0, 0, abbreviation, sense),))
 
 
 def _reason_to_drop(mention: Mention) -> str | None:
@@ -80,6 +80,8 @@ def _reason_to_drop(mention: Mention) -> str | None:
         return "rows that misspell another abbreviation"
     if sense_key(sense) == sense_key(mention.abbreviation):
         return "rows whose sense is the abbreviation"
+    if mention.start == mention.end:
+        return "rows whose text lacks the abbreviation"
     return None
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from bench.errors import UserError
 
@@ -25,10 +25,10 @@ def opened(path: Path) -> Iterator[BufferedIOBase]:
 def read_text(path: Path) -> str:
     """A whole text file, in any encoding that editors and spreadsheets save English in."""
     with opened(path) as file:
-        text = from_bytes(file.read(), threshold=9, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise UserError(f"{path} is not a text file. Save it as UTF-8 text, such as CSV.")
-    return str(text)
+        text = UnicodeDammit(file.read(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise UserError(f"{path} is not a text file. Save it as UTF-8 text; from a spreadsheet, as CSV.")
+    return text
 
 
 def existing_file(path: str | Path) -> Path:

@@ -30,11 +30,12 @@ class Corpus:
         self.kept: Flags = _cached_array("kept", [store.key, tests], lambda: _unlike(store, test_documents))
         if not np.diff(store.bounds)[self.kept].any():
             raise UserError("Every corpus document is a test document or a near-copy of one. Add other text.")
+        self._size = int(self.kept.sum())
         # Datasets that exclude the same documents, usually none, share everything built from here on.
         self.key = digest(store.key, self.kept)
 
     def __len__(self) -> int:
-        return int(self.kept.sum())
+        return self._size
 
     def __iter__(self) -> Iterator[Document]:
         return map(self.store.document, np.flatnonzero(self.kept).tolist())

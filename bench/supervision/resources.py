@@ -1,7 +1,6 @@
 """What `fit` is given beside its labelled documents. All of it is lazy and free of test documents."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -10,7 +9,7 @@ from bench.data.near_copies import document_groups
 from bench.data.ontology import Ontology
 from bench.data.phrases import is_part_of
 from bench.digests import stable_hash
-from bench.records import Document, Inventory, Mention, Track
+from bench.records import Document, Inventory, Mention, Sense, Track
 from bench.settings import Sampler
 from bench.supervision.corpus import Corpus
 from bench.supervision.idf import Idf
@@ -103,16 +102,17 @@ class Resources:
         senses = self.inventory[abbreviation]
         if self.track == "supervised":
             return [len(self._labels.get((abbreviation, sense.name), [])) for sense in senses]
-        counts = Counter(self.knowledge.spelling_scan.counts)
-        # "Magnetic resonance" has already counted each "magnetic resonance images".
-        return [
-            sum(
-                counts[spelling]
-                for spelling in sense.spellings
-                if not any(is_part_of(other, spelling) for other in sense.spellings)
-            )
-            for sense in senses
-        ]
+        found = self.knowledge.spelling_scan.counts
+
+        def count(spellings: Collection[str]) -> int:
+            # "Magnetic resonance" has already counted each "magnetic resonance images".
+            return sum(found.get(s, 0) for s in spellings if not any(is_part_of(o, s) for o in spellings))
+
+        def taken_by_others(sense: Sense) -> set[str]:
+            others = {spelling for other in senses for spelling in other.spellings} - set(sense.spellings)
+            return {long for long in others if any(is_part_of(short, long) for short in sense.spellings)}
+
+        return [max(count(sense.spellings) - count(taken_by_others(sense)), 0) for sense in senses]
 
     @cached_property
     def relatives(self) -> dict[str, list[list[Relative]]]:

@@ -1,6 +1,7 @@
 """Max-over-time pooling from a table of filtered words.
 
-PyTorch's gather and max take most of a CPU epoch, so the CPU gets a compiled kernel.
+PyTorch's gather and max take most of a CPU epoch, so the CPU gets a compiled kernel. It is compiled in
+each process, because numba's cache is a pickle.
 """
 
 from typing import Any
@@ -29,21 +30,22 @@ class _CompiledPooling(torch.autograd.Function):
         pooled = torch.empty(len(local), filtered.shape[1])
         winners = torch.empty_like(pooled, dtype=torch.int32)
         _pool(filtered.detach().numpy(), local.numpy(), pooled.numpy(), winners.numpy())
-        ctx.local, ctx.winners, ctx.shape = local, winners, filtered.shape
+        ctx.winners, ctx.shape = winners, filtered.shape
         return pooled
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
         spread = torch.zeros(ctx.shape)
-        _spread(gradient.contiguous().numpy(), ctx.local.numpy(), ctx.winners.numpy(), spread.numpy())
+        _spread(gradient.contiguous().numpy(), ctx.winners.numpy(), spread.numpy())
         return spread, None
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit
 def _pool(filtered: Any, local: Any, pooled: Any, winners: Any) -> None:
     for row in range(len(local)):
         best, winner = pooled[row], winners[row]
-        best[:], winner[:] = 0, -1
+        for unit in range(len(best)):
+            best[unit], winner[unit] = 0, -1
         for word in local[row]:
             if word >= 0:
                 values = filtered[word]
@@ -53,8 +55,8 @@ def _pool(filtered: Any, local: Any, pooled: Any, winners: Any) -> None:
                     winner[unit] = word if wins else winner[unit]
 
 
-@numba.njit(cache=True, nogil=True)
-def _spread(gradient: Any, local: Any, winners: Any, spread: Any) -> None:
+@numba.njit
+def _spread(gradient: Any, winners: Any, spread: Any) -> None:
     for row in range(len(gradient)):
         for unit in range(gradient.shape[1]):
             if winners[row, unit] >= 0:
