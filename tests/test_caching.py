@@ -125,6 +125,17 @@ def test_a_new_test_note_leaves_the_cached_corpus(run):
     assert run().counts["corpus documents withheld"] == 1
 
 
+def test_an_edited_copy_of_a_named_dataset_is_read_again():
+    def gold():
+        result = bench.run("majority", "casi", data="casi.txt", corpus=CORPUS)
+        return [prediction.gold for prediction in result.predictions()]
+
+    Path("casi.txt").write_text("RA|room air|RA|3|4||on RA\n")
+    assert gold() == gold() == ["room air"]
+    edit("casi.txt", "room air", "right atrium")
+    assert gold() == ["right atrium"]
+
+
 def test_an_edited_model_is_fitted_again(tmp_path):
     def accuracy(sense):
         Path("mine.py").write_text(

@@ -6,15 +6,17 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from bench.cache import cached
 from bench.cards import DataCard, Kind, Source, bundled, import_object
 from bench.data.fetch import fetch
 from bench.data.files import existing_file
 from bench.data.ontology import Ontology
-from bench.digests import file_digest
+from bench.digests import code_digest, file_digest
 from bench.errors import UserError, suggest
 from bench.progress import stage
-from bench.records import Document
+from bench.records import Dataset, Document
 from bench.registry import cards_of, data_cards
 
 
@@ -55,6 +57,24 @@ def _reader_for(file: Path, kind: Kind) -> str:
     if kind == "ontology":
         return "bench.data.obo:read" if ".obo" in file.name.lower() else "bench.data.mesh:read"
     return "bench.data.jsonl:read_corpus" if kind == "corpus" else "bench.data.jsonl:read_labelled"
+
+
+def read_dataset(given: Input) -> Dataset:
+    """A published dataset is built once, and kept until its file, our labels or the code change."""
+
+    def read() -> Dataset:
+        with stage(f"Reading {given.card.name}"):
+            return import_object(given.card.reader)(given.path)  # type: ignore[no-any-return]
+
+    if not source_of(given.card):
+        return read()
+    schema = TypeAdapter(Dataset)
+    labels = [file_digest(path) for path in sorted(bundled("").rglob("*.tsv"))]
+    inputs = [given.card.reader, _digest_of(given), labels, code_digest()]
+    entry = cached(
+        "datasets", inputs, lambda new: (new / "dataset.json").write_bytes(schema.dump_json(read()))
+    )
+    return schema.validate_json((entry / "dataset.json").read_bytes())
 
 
 class CorpusSource:

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bench.cards import import_object
 from bench.data.files import existing_file
 from bench.data.inventory import own_senses, read_inventory, with_inventory_names
 from bench.data.near_copies import document_groups
-from bench.data.sources import Input
+from bench.data.sources import Input, read_dataset
 from bench.digests import digest
 from bench.errors import UserError
 from bench.harness.folds import N_FOLDS, assign_folds
-from bench.progress import stage
 from bench.records import Document, Inventory, Track, mentions_of
 
 
@@ -36,8 +34,7 @@ class Benchmark:
     @classmethod
     def load(cls, given: Input, inventory_file: str | Path | None) -> "Benchmark":
         inventory = read_inventory(existing_file(inventory_file)) if inventory_file else None
-        with stage(f"Reading {given.card.name}"):
-            dataset = import_object(given.card.reader)(given.path)
+        dataset = read_dataset(given)
         documents = [document for document in dataset.documents if document.mentions]
         _check(given.card.name, documents)
         inventory = inventory or dataset.inventory or own_senses(documents)

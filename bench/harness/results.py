@@ -96,14 +96,23 @@ def load_result(folder: str | Path) -> Result:
         ) from error
 
 
-def result_folder(root: Path, dataset: str, model: str, request: str, inputs: str) -> Path:
-    """Runs that differ in anything that was asked for or read never share a folder."""
-    return root / _file_name(dataset) / f"{_file_name(model)}-{request[:12]}-{inputs[:6]}"
+class Shelf:
+    """Where one request's results go. Runs that differ in what was asked for or read never share a folder."""
 
+    def __init__(self, root: Path, dataset: str, model: str, request_digest: str) -> None:
+        self._parent = root.expanduser() / _file_name(dataset)
+        self._prefix = f"{_file_name(model)}-{request_digest[:12]}-"
+        try:  # Now, so that a bad path does not waste the run.
+            self._parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            problem = f"Results cannot be saved in {self._parent}: {error.strerror}."
+            raise UserError(f"{problem} Give another --results.") from error
 
-def earlier_results(root: Path, dataset: str, model: str, request: str) -> Iterator[Result]:
-    pattern = result_folder(Path(), dataset, model, request, "*")
-    return map(load_result, sorted(root.glob(str(pattern))))
+    def folder(self, inputs_digest: str) -> Path:
+        return self._parent / f"{self._prefix}{inputs_digest[:6]}"
+
+    def saved(self) -> Iterator[Result]:
+        return map(load_result, sorted(self._parent.glob(f"{self._prefix}*")))
 
 
 def _file_name(name: str) -> str:

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,6 @@ from bench.adapters.cnn.pretraining import Pretrained
 from bench.adapters.cnn.search import Problem, solve
 from bench.adapters.cnn.settings import CnnSettings
 from bench.cache import write_atomically
-from bench.digests import digest
 from bench.machine import choose_device, describe_device, one_torch_thread, worker_count
 from bench.parallel import run_all
 from bench.progress import stage
@@ -39,9 +37,7 @@ class Cnn(PerAbbreviationModel):
             for abbreviation in abbreviations:
                 problem = self.problem(abbreviation, resources)
                 if len(problem.layout.sense):
-                    # Named by the very numbers that the fit reads, so that it can never be stale.
-                    key = digest(replace(problem, settings=None), self.settings.affecting_results())  # type: ignore[arg-type]
-                    checkpoints[abbreviation] = resources.checkpoints / f"{key}.safetensors"
+                    checkpoints[abbreviation] = resources.checkpoints / f"{problem.digest()}.safetensors"
                     if not checkpoints[abbreviation].exists():
                         yield problem, self.device, checkpoints[abbreviation]
                         continue

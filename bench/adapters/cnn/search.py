@@ -11,7 +11,8 @@ from bench.adapters.cnn.features import Features
 from bench.adapters.cnn.network import Weights, initial_weights, training_precision
 from bench.adapters.cnn.settings import CnnSettings
 from bench.adapters.cnn.training import Examples, Fit, fit_network
-from bench.ragged import Ints
+from bench.digests import digest
+from bench.ragged import Floats, Ints
 from bench.supervision.samplers import Layout, draw
 
 # A trial goes on past each of these epochs only while it is ahead of every finished trial.
@@ -24,9 +25,14 @@ class Problem:
 
     features: Features
     layout: Layout
-    pretrained: dict[str, np.ndarray]
+    pretrained: dict[str, Floats]
     seeds: list[int]
     settings: CnnSettings
+
+    def digest(self) -> str:
+        return digest(
+            self.features, self.layout, self.pretrained, self.seeds, self.settings.affecting_results()
+        )
 
     def initial_weights(self, seed: int) -> Weights:
         random = initial_weights(self.features.words.shape[1], self.layout.n_senses, self.settings, seed)
