@@ -1,9 +1,11 @@
 """Running independent jobs side by side, when there is enough work to repay starting processes."""
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, as_completed, wait
 from itertools import chain
-from time import perf_counter
+from threading import Thread
+from time import perf_counter, sleep
 from typing import Any
 
 # Unlike multiprocessing, loky does not run the user's script again in each worker.
@@ -13,8 +15,6 @@ Job = tuple[Any, ...]
 
 _SECONDS_WORTH_WORKERS = 10
 _MAX_WORKERS = 16
-# So that the workers of a killed run do not wait for ever.
-_IDLE_SECONDS = 60
 
 
 def run_all(function: Callable[..., None], jobs: Iterator[Job], n_jobs: int, workers: int) -> Iterator[None]:
@@ -37,7 +37,7 @@ def run_all(function: Callable[..., None], jobs: Iterator[Job], n_jobs: int, wor
 
 
 def _in_workers(function: Callable[..., None], jobs: Iterator[Job], workers: int) -> Iterator[None]:
-    with ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS) as executor:
+    with ProcessPoolExecutor(workers, initializer=_exit_with_parent) as executor:
         running: set[Future[None]] = set()
         for job in jobs:
             running.add(executor.submit(function, *job))
@@ -45,3 +45,14 @@ def _in_workers(function: Callable[..., None], jobs: Iterator[Job], workers: int
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
         yield from (future.result() for future in as_completed(running))
+
+
+def _exit_with_parent() -> None:
+    """The workers of a killed run would otherwise wait for ever."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            sleep(1)
+        os._exit(1)
+
+    Thread(target=watch, args=(os.getppid(),), daemon=True).start()
