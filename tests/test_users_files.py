@@ -124,6 +124,7 @@ def test_a_bad_mention_is_reported_with_its_line(mentions, message):
     [
         (b'{"text": "a"}\n{"text": "Jane Roe', "line 2: not JSON"),
         (b'[{"text": "Jane Roe"}]', "line 1: not a JSON object"),
+        (b'{"id": "\\ud800", "text": "Jane Roe"}', "line 1: id: "),
         (b'{"note": "Jane Roe"}', "line 1: text: Field required"),
         ('{"text": "Jane Roé"}'.encode("cp1252"), "not UTF-8"),
     ],
@@ -136,7 +137,7 @@ def test_a_bad_corpus_is_refused_without_quoting_it(content, message):
 
 
 def test_an_overlong_line_is_refused(monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_LINE_CHARACTERS", 50)
+    monkeypatch.setattr(jsonl, "MAX_NOTE_CHARACTERS", 50)
     with pytest.raises(UserError, match="the limit is 50 characters"):
         list(jsonl.read_corpus(write_jsonl("corpus.jsonl", [{"text": "word " * 20}])))
 

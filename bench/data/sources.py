@@ -1,5 +1,6 @@
 """From a name or a path on the command line to a dataset, corpus or ontology."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from pydantic import TypeAdapter
 from bench.cache import cached
 from bench.cards import DataCard, Kind, Source, bundled, import_object
 from bench.data.fetch import fetch
-from bench.data.files import existing_file
+from bench.data.files import existing_file, opened
 from bench.data.ontology import Ontology
 from bench.digests import code_digest, file_digest
 from bench.errors import UserError, suggest
@@ -56,7 +57,12 @@ def resolve(name: str | Path, kind: Kind) -> Input:
 def _reader_for(file: Path, kind: Kind) -> str:
     if kind == "ontology":
         return "bench.data.obo:read" if ".obo" in file.name.lower() else "bench.data.mesh:read"
-    return "bench.data.jsonl:read_corpus" if kind == "corpus" else "bench.data.jsonl:read_labelled"
+    if kind == "corpus":
+        return "bench.data.jsonl:read_corpus"
+    with opened(file) as content:
+        is_json = content.read(1000).removeprefix(BOM_UTF8).lstrip()[:1] in (b"{", b"")
+    is_json = is_json or ".json" in file.name.lower()
+    return "bench.data.jsonl:read_labelled" if is_json else "bench.data.labelled_table:read"
 
 
 def read_dataset(given: Input) -> Dataset:
