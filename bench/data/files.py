@@ -26,7 +26,7 @@ def read_text(path: Path) -> str:
     """A whole text file, in any encoding that editors and spreadsheets save English in."""
     with opened(path) as file:
         text = UnicodeDammit(file.read(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if "\0" in text:
+    if "\0" in text[:32]:
         raise UserError(f"{path} is not a text file. Save it as UTF-8 text; from a spreadsheet, as CSV.")
     return text
 
