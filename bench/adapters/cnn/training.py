@@ -15,8 +15,6 @@ from bench.adapters.cnn.settings import CnnSettings
 from bench.ragged import Ints
 from bench.supervision.samplers import Layout
 
-PATIENCE = 15
-
 
 class Examples(NamedTuple):
     batch: Batch
@@ -61,7 +59,5 @@ def fit_network(
             loss = math.inf if validation is None else validation.loss(optimiser.weights).item()
         if validation is None or loss < best.validation_loss:
             best = Fit(optimiser.snapshot(), loss, epoch)
-        if not settings.exact and epoch - best.epoch >= PATIENCE:
-            break
         after_epoch(epoch, best.validation_loss)
     return best
