@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bench.adapters.base import Model
+    from bench.data.inventories.selection import build_inventory
+    from bench.data.mining.miner import mine
     from bench.errors import UserError
     from bench.harness.results import Result, load_result
     from bench.harness.runner import run
     from bench.records import Dataset, Document, Mention
     from bench.registry import register_dataset, register_model
+    from bench.report.description import describe
     from bench.settings import Settings
     from bench.supervision.resources import Resources
 
@@ -26,20 +29,33 @@ __all__ = [
     "Result",
     "Settings",
     "UserError",
+    "build_inventory",
+    "describe",
     "load_result",
+    "mine",
     "register_dataset",
     "register_model",
     "run",
 ]
 
-# Lightest first: a name is imported on first use, from the first of these that has it.
-_MODULES = (
-    "errors records settings registry adapters.base harness.results supervision.resources harness.runner"
-)
+# A name is imported on first use.
+_MODULES = {
+    "adapters.base": ["Model"],
+    "data.inventories.selection": ["build_inventory"],
+    "data.mining.miner": ["mine"],
+    "errors": ["UserError"],
+    "harness.results": ["Result", "load_result"],
+    "harness.runner": ["run"],
+    "records": ["Dataset", "Document", "Mention"],
+    "registry": ["register_dataset", "register_model"],
+    "report.description": ["describe"],
+    "settings": ["Settings"],
+    "supervision.resources": ["Resources"],
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        modules = (import_module(f"bench.{module}") for module in _MODULES.split())
-        return next(getattr(module, name) for module in modules if hasattr(module, name))
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"bench.{module}"), name)
     raise AttributeError(f"module 'bench' has no attribute '{name}'")

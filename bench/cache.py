@@ -2,17 +2,22 @@
 
 import os
 import shutil
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from bench.digests import digest
+from bench.digests import digest, file_digest
 from bench.errors import UserError
 
 # Raise this when a change to the code alters what a cached stage builds from the same inputs.
 CACHE_VERSION = 1
+
+_BYTES_WORTH_REMEMBERING = 1 << 25
+# Some file systems keep times only to this many seconds.
+_CLOCK_STEP = 2
 
 
 def cache_folder(kind: str) -> Path:
@@ -52,7 +57,18 @@ def build_folder(folder: Path, build: Callable[[Path], object]) -> None:
         shutil.rmtree(unfinished, ignore_errors=True)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def remembered_digest(path: Path) -> str:
+    """A large file is hashed again only after a write to it, which moves a time that nothing can set back."""
+    status = path.stat()
+    if status.st_size < _BYTES_WORTH_REMEMBERING or time.time() - status.st_ctime < _CLOCK_STEP:
+        return file_digest(path)
+    state = [str(path.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    entry = cached("digests", state, lambda folder: (folder / "sha256").write_text(file_digest(path)))
+    return (entry / "sha256").read_text()
+
+
+def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
     unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    unfinished.touch(mode)
     unfinished.write_bytes(content)
     unfinished.replace(path)

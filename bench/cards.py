@@ -14,7 +14,7 @@ _PACKAGE = Path(__file__).parent
 # A wheel carries the cards inside the package; a checkout keeps them beside it.
 CARDS = _PACKAGE / "_cards" if (_PACKAGE / "_cards").is_dir() else _PACKAGE.parent
 
-Kind = Literal["dataset", "corpus", "ontology"]
+Kind = Literal["dataset", "corpus", "ontology", "inventory"]
 
 
 class _Strict(BaseModel):
@@ -27,6 +27,8 @@ class Source(_Strict):
     file: str
     url: str
     page: str | None = None
+    size: int | None = None
+    """In bytes, for a file large enough that users should be told."""
     sha256: str | None = None
     check: str | None = None
     """A `module:function` that reads the file through, and raises `UserError` if it cannot."""
@@ -56,11 +58,28 @@ class PublishedFigure(_Strict):
 
 class DataCard(Card):
     kind: Kind
+    aliases: list[str] = []
+    """Names that a card of another kind has taken, which mean this one where its kind is asked for."""
     reader: Any
+    options: dict[str, Any] = {}
+    """Keywords for the reader."""
+    takes_inventory: bool = False
+    """Whether the reader is also given the user's inventory, or None."""
+    test_share: float | None = None
+    """Set for a dataset that is built from this share of a corpus. Any rest is its training corpus."""
     source: Source | None = None
     source_of: str | None = None
     """The card whose file this one reads."""
     bundled: str | None = None
+    files: list[str] = []
+    """The publisher's names for its files or folder, under which `BENCH_MIRROR` is searched."""
+    parts: str | None = None
+    """A `module:function` that lists the files that are read under a path, if those are not all of them."""
+    hub: str | None = None
+    config: str | None = None
+    split: str | None = None
+    access: str | None = None
+    """How to apply for data that is never downloaded."""
     licence: str = ""
     protocol: str = ""
     corpus: str = "multiclinsum"
@@ -68,6 +87,8 @@ class DataCard(Card):
     settings: dict[str, Any] = {}
     """What models should use on this data unless their card or the user says otherwise."""
     leaderboard: bool = True
+    published_counts: dict[str, dict[str, int]] = {}
+    """What the paper had left after each of the reader's steps."""
     published: list[PublishedFigure] = []
 
 

@@ -1,8 +1,8 @@
 """The records that every reader writes and every model reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Track = Literal["distant", "supervised"]
 
@@ -40,6 +40,25 @@ class Sense:
     concept_id: str | None = None
 
 
+class Skipped(NamedTuple):
+    """What a corpus's reader gives in place of a row or file that is no note, so that it is counted."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Size:
+    rows: int
+    mentions: int
+    abbreviations: int
+    labels: int
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> "Size":
+        labels = [(mention.abbreviation, mention.sense) for _, mention in mentions_of(documents)]
+        return cls(len(documents), len(labels), len({short for short, _ in labels}), len(set(labels)))
+
+
 Inventory = dict[str, tuple[Sense, ...]]
 """The candidate senses of each abbreviation."""
 
@@ -55,6 +74,8 @@ class Dataset:
     """Rows read, and rows dropped for each reason."""
     originals: list[Document] = field(default_factory=list)
     """Texts that the documents were rewritten from, which must stay out of training too."""
+    steps: dict[str, Size] = field(default_factory=dict)
+    """What was left after each filter."""
 
 
 def mentions_of(documents: Iterable[Document]) -> Iterator[tuple[Document, Mention]]:

@@ -33,7 +33,12 @@ def data_cards() -> dict[str, DataCard]:
 
 
 def cards_of(kind: Kind) -> dict[str, DataCard]:
-    return {name: card for name, card in data_cards().items() if card.kind == kind}
+    return {
+        name: card
+        for card in data_cards().values()
+        if card.kind == kind
+        for name in (card.name, *card.aliases)
+    }
 
 
 def find_card(name: str, cards: dict[str, AnyCard], noun: str) -> AnyCard:

@@ -23,6 +23,7 @@ class Settings(BaseModel):
     held_out_share: Share = 0.2
     relatives: PositiveInt = 10
     all_terms: bool = False
+    content_words: PositiveInt | None = None
 
     vectors: str | None = None
     vector_trainer: Literal["gensim", "fasttext"] = "gensim"

@@ -1,11 +1,12 @@
-from bench.data.sources import CorpusSource, OntologySource, resolve
+from bench.data.sources import CorpusSource, OntologySource
 from bench.harness.benchmark import Benchmark
+from bench.harness.materials import Materials
 from bench.stopwatch import Stopwatch
 from bench.supervision.knowledge import Knowledge
 
 
 def load(dataset):
-    return Benchmark.load(resolve(dataset, "dataset"), None)
+    return Benchmark.load(Materials.of(dataset))
 
 
 def knowledge_for(data, settings, corpus="multiclinsum"):

@@ -19,7 +19,7 @@ def test_fasttext_alone(benchmark, monkeypatch, tmp_path):
     monkeypatch.setattr(
         fasttext, "_train_with_gensim", lambda *arguments: benchmark.pedantic(train, arguments)
     )
-    fasttext.train_vectors(knowledge.corpus, knowledge.ontology.concept_of_term, settings, tmp_path)
+    fasttext.train_vectors(knowledge.corpus, knowledge.terms, settings, tmp_path)
 
 
 @pytest.fixture(scope="module")

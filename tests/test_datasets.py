@@ -1,22 +1,16 @@
-import csv
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from bench.cards import bundled
-from bench.data import casereports, casi, mtsamples
-from bench.data.inventory import make_inventory, make_sense, read_inventory
+from bench.data.inventories.files import read_inventory
+from bench.data.inventories.senses import make_inventory, make_sense
+from bench.data.labelled import casereports, casi, mtsamples
 from bench.data.rewriting import spelled_out
 from bench.errors import UserError
 from bench.records import Document, mentions_of
-from tests.helpers import SHARED, filler, needs_real_data
-
-
-def casi_row(abbreviation, sense, before, surface=None, after=" today."):
-    surface = surface or abbreviation
-    offsets = f"{len(before)}|{len(before) + len(surface) - 1}"
-    return f"{abbreviation}|{sense}|{surface}|{offsets}||{before}{surface}{after}"
+from tests.helpers import SHARED, casi_labels, casi_row, filler, needs_real_data
 
 
 def read_casi(rows, encoding="cp1252"):
@@ -50,8 +44,8 @@ def test_casi_counts_every_row_that_it_drops():
         "rows that misspell another abbreviation": 1,
         "rows whose sense is the abbreviation": 1,
         "rows of one-sense abbreviations": 1,
-        "repeated rows": 1,
-        "repeated rows with conflicting senses": 2,
+        "rows that repeat another": 1,
+        "rows repeated with conflicting senses": 2,
     }
     assert len(dataset.documents) == 1
     assert dataset.partial
@@ -71,14 +65,7 @@ def test_every_casi_sense_has_something_to_search_for():
 
 @needs_real_data
 def test_a_file_with_casis_labels_is_whole_and_filters_to_the_known_counts():
-    with (SHARED / "samples/casi_sense_counts.tsv").open() as file:
-        labels = [
-            (r["sf"], r["sense"])
-            for r in csv.DictReader(file, delimiter="\t")
-            for _ in range(int(r["count"]))
-        ]
-    labels += [("ITP", "idiopathic thrombocytopenic purpura")] * 500
-    dataset = read_casi([casi_row(*label, f"row {n} ") for n, label in enumerate(labels)])
+    dataset = read_casi([casi_row(*label, f"row {n} ") for n, label in enumerate(casi_labels())])
     assert not dataset.partial
     assert len(dataset.documents) == 35_329
     assert len({mention.abbreviation for _, mention in mentions_of(dataset.documents)}) == 72

@@ -1,7 +1,5 @@
-import gzip
 import hashlib
-import io
-import tarfile
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -12,7 +10,7 @@ from bench.cards import Source
 from bench.data.fetch import fetch
 from bench.errors import UserError
 from bench.registry import data_cards
-from tests.helpers import SHARED, needs_real_data
+from tests.helpers import SHARED, archive, needs_real_data
 
 DATA = b"the data"
 SHA256 = hashlib.sha256(DATA).hexdigest()
@@ -76,20 +74,10 @@ def test_the_mirror_comes_first_and_is_checked(server, tmp_path, monkeypatch):
     assert server.requests == 0
 
 
-def archive(members):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w") as tar:
-        for name, content in members.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            tar.addfile(member, io.BytesIO(content))
-    return gzip.compress(packed.getvalue())
-
-
 def test_an_archive_is_checked_by_its_reports_alone(server):
     expected = hashlib.sha256(b"a.txt\0one\0b.txt\0two\0").hexdigest()
     source = server.source(
-        file="r.tar.gz", check="bench.data.multiclinsum:content_digest", content_sha256=expected
+        file="r.tar.gz", check="bench.data.corpora.multiclinsum:content_digest", content_sha256=expected
     )
     members = {
         "p/data/y/fulltext/b.txt": b"two",
@@ -114,3 +102,32 @@ def test_the_real_files_pass_their_cards_checks(cli, monkeypatch, name):
     monkeypatch.setenv("BENCH_MIRROR", str(SHARED / "mirror"))
     code, output, _ = cli("fetch", name)
     assert (code, output.strip()) == (0, str(SHARED / "mirror" / data_cards()[name].source.file))
+
+
+def test_a_large_downloads_size_is_stated_first(server, capsys, monkeypatch):
+    server.status = 503
+    with pytest.raises(UserError, match="HTTP 503"):
+        fetch(server.source(file="data.bin", size=100_000_000))
+    assert "data.bin is 0.1 GB" in capsys.readouterr().err
+    with pytest.raises(UserError, match="more than is free"):
+        fetch(server.source(file="data.bin", size=10**18))
+    assert server.requests == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("--dataset mimic_rs", "physionet.org.*--data PATH"),
+        ("--dataset i2b2_rs", "portal.dbmi.*--data PATH"),
+        ("--dataset i2b2", "not published.*--data PATH"),
+        ("--dataset sample --corpus mimic3", "physionet.org.*--corpus PATH"),
+        ("--dataset sample --corpus mimic4", "mimic-iv-note.*--corpus PATH"),
+        ("--dataset sample --corpus i2b2", "portal.dbmi.*--corpus PATH"),
+        ("--dataset sample --ontology umls --set sampler=relatives", "uts.nlm.*--ontology PATH"),
+    ],
+)
+def test_credentialed_data_is_never_downloaded(cli, monkeypatch, arguments, advice):
+    monkeypatch.delattr("requests.get")
+    code, _, errors = cli("run", "--model", "svm", *arguments.split())
+    assert code == 2
+    assert re.search(f"never downloaded.*{advice}", errors)

@@ -1,21 +1,18 @@
-import csv
+import datetime
 from pathlib import Path
 
+import openpyxl
+import pyarrow.json
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from bench.data import labelled_table
+from bench.data.labelled import users
 from bench.errors import UserError
 from bench.records import Mention
-from tests.helpers import CORPUS, NOTES, answers, read_jsonl
-
-
-def write(path, rows, **dialect):
-    with Path(path).open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, **dialect).writerows(rows)
-    return Path(path)
+from tests.helpers import CORPUS, NOTES, answers, read_jsonl, write_jsonl, write_table
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
@@ -25,7 +22,7 @@ def test_a_table_scores_as_the_same_notes_in_json_lines_do(separator):
         for n in read_jsonl(NOTES)
         for m in n["mentions"]
     ]
-    table = write(
+    table = write_table(
         "notes.txt", [["Export"], [], ["ID", "Text", "Start", "End", "Sense"], *rows], delimiter=separator
     )
     from_table, from_json = (bench.run("svm", path, corpus=CORPUS) for path in (table, NOTES))
@@ -37,7 +34,7 @@ def test_an_abbreviation_alone_places_the_mention_and_repeats_are_counted():
         ["NA low, not DNA or na; Pt well", *label]
         for label in (["NA", "None"], ["PT", "patient"], ["NA", "none"])
     ]
-    dataset = labelled_table.read(write("notes.csv", [["text", "abbreviation", "sense"], *rows]))
+    dataset = users.read(write_table("notes.csv", [["text", "abbreviation", "sense"], *rows]))
     assert [d.mentions for d in dataset.documents] == [
         (Mention(0, 2, "NA", "None"), Mention(23, 25, "PT", "patient"))
     ]
@@ -54,13 +51,13 @@ def test_offsets_survive_spaces_quotes_and_line_breaks(
         ["start", "end", "abbreviation", "text", "sense"],
         [start, start + 2, "XY", f"{saved}XY{line_break}.", "s"],
     ]
-    (document,) = labelled_table.read(write(tmp_path_factory.getbasetemp() / "offsets.csv", rows)).documents
+    (document,) = users.read(write_table(tmp_path_factory.getbasetemp() / "offsets.csv", rows)).documents
     assert document.text[: document.mentions[0].end] == f"{saved}XY"
 
 
 def test_a_later_line_break_moves_no_offset():
-    path = write("notes.csv", [["text", "start", "end", "sense"], ["on RA\r\nnow", 3, 5, "room air"]])
-    assert labelled_table.read(path).documents[0].mentions == (Mention(3, 5, "RA", "room air"),)
+    path = write_table("notes.csv", [["text", "start", "end", "sense"], ["on RA\r\nnow", 3, 5, "room air"]])
+    assert users.read(path).documents[0].mentions == (Mention(3, 5, "RA", "room air"),)
 
 
 @pytest.mark.parametrize(
@@ -84,4 +81,86 @@ def test_a_bad_row_is_reported_with_its_line(row, message):
         row,
     ]
     with pytest.raises(UserError, match=f"notes.csv, line 3: .*{message}"):
-        labelled_table.read(write("notes.csv", rows))
+        users.read(write_table("notes.csv", rows))
+
+
+FORMATS = ["csv", "csv.gz", "xlsx", "parquet", "jsonl"]
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_every_format_keeps_text_as_text(ending):
+    words = ["NA", "NULL", "None", "1E3", "nan", "TRUE"]
+    rows = [[7, f" é😀\n{word} low", 4.0, 4 + len(word), word, word] for word in words]
+    header = ["Patient ID", "Note Text", "start", "end", "Acronym", "Expansion"]
+    documents = users.read(write_table(f"notes.{ending}", [header, *rows])).documents
+    assert [(d.text, d.patient, d.mentions) for d in documents] == [
+        (row[1], "7", (Mention(4, row[3], row[4], row[4]),)) for row in rows
+    ]
+
+
+@pytest.mark.parametrize(("ending", "place"), [("xlsx", "row 3"), ("parquet", "row 2"), ("jsonl", "line 2")])
+def test_every_format_reports_a_bad_rows_place(ending, place):
+    rows = [["text", "abbreviation", "sense"], ["on RA", "RA", "x"], ["RA or RA", "RA", "x"]]
+    with pytest.raises(UserError, match=f'notes.{ending}, {place}: the text has "RA" 2 times'):
+        users.read(write_table(f"notes.{ending}", rows))
+
+
+def test_parquet_may_hold_a_list_of_mentions():
+    pyarrow.parquet.write_table(pyarrow.json.read_json(NOTES), "notes.parquet")
+    assert users.read(Path("notes.parquet")) == users.read(NOTES)
+
+
+def test_a_workbooks_sheets_are_all_read_or_reported(capsys):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["How to label"])
+    for name in ("Ward 1", "Ward 2"):
+        sheet = workbook.create_sheet(name)
+        for row in ([name], [], [None, "text", "abbreviation", "sense"], [], [None, f"{name} RA", "RA", "x"]):
+            sheet.append(row)
+    workbook.save("notes.xlsx")
+    documents = users.read(Path("notes.xlsx")).documents
+    assert [document.id for document in documents] == ['sheet "Ward 1", row 5', 'sheet "Ward 2", row 5']
+    assert 'sheet "Sheet" have no header' in capsys.readouterr().err
+
+
+def test_a_workbooks_escaped_line_breaks_move_no_offset():
+    rows = [["text", "start", "end", "abbreviation", "sense"], ["a_x000D_\nb RA", 5, 7, "RA", "x"]]
+    (document,) = users.read(write_table("notes.xlsx", rows)).documents
+    assert (document.text, document.mentions[0].start) == ("a\r\nb RA", 5)
+
+
+def test_an_abbreviation_that_a_spreadsheet_made_a_date_is_refused():
+    rows = [["text", "abbreviation", "sense"], ["low SEP1", datetime.date(2026, 9, 1), "x"]]
+    with pytest.raises(UserError, match="row 2: the abbreviation is a date"):
+        users.read(write_table("notes.xlsx", rows))
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "parquet"])
+def test_a_damaged_file_names_its_format(ending):
+    path = write_table(f"notes.{ending}", [["text", "abbreviation", "sense"], ["on RA", "RA", "x"]])
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(UserError, match="cannot be read as a"):
+        users.read(path)
+
+
+def test_senses_that_differ_in_case_or_outer_spaces_are_one():
+    rows = [
+        {"text": f"{n} RA", "abbreviation": "RA", "sense": s}
+        for n, s in enumerate(["Room air", " room AIR "])
+    ]
+    assert bench.describe(write_jsonl("notes.jsonl", rows), search_corpus=False).senses == {
+        "RA": {"Room air": 2}
+    }
+
+
+def test_a_cell_merged_down_belongs_to_each_row():
+    workbook = openpyxl.Workbook()
+    for row in (
+        ["patient", "text", "abbreviation", "sense"],
+        ["p1", "a RA", "RA", "x"],
+        [None, "b RA", "RA", "x"],
+    ):
+        workbook.active.append(row)
+    workbook.active.merge_cells("A2:A3")
+    workbook.save("notes.xlsx")
+    assert [document.patient for document in users.read(Path("notes.xlsx")).documents] == ["p1", "p1"]

@@ -125,4 +125,4 @@ def test_results_hold_no_note_text_or_paths_and_the_cache_is_private(empty_cache
         0o700
     }
     suffixes = {file.suffix for file in empty_cache.rglob("*") if file.is_file()}
-    assert suffixes <= {".bin", ".json", ".lock", ".npy", ".safetensors", ".txt"}
+    assert suffixes <= {".arrow", ".bin", ".json", ".lock", ".npy", ".safetensors", ".txt"}

@@ -143,8 +143,8 @@ def test_json_is_one_object_on_standard_output(cli):
         ("--model cnn_control --dataset sample --set min_temperature=3", "above max_temperature"),
         ("--model cnn_control --dataset sample --set device=cuda:99", "finds no cuda:99 device"),
         ("--model svm --dataset sample --results file/below", "Results cannot be saved"),
-        ("--model svm --dataset file", "no labelled mentions"),
-        ("--model svm --dataset sample --corpus file", "holds no text"),
+        ("--model svm --dataset file", "file is empty"),
+        ("--model svm --dataset sample --corpus file", "file is empty"),
     ],
 )
 def test_a_mistake_exits_2_with_its_cause(cli, arguments, message):

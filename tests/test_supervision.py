@@ -75,7 +75,7 @@ PIECES = [
 )
 def test_rows_as_tokens_and_as_documents_agree(resources_for, texts, window):
     pool = resources_for(texts).pool("RA", "control", validation=False)
-    documents = pool.documents(np.arange(len(pool.layout.sense)))
+    documents = pool.documents(np.arange(len(pool.layout.sense)), "note")
     assert [document.text[m.start : m.end] for document, m in mentions_of(documents)] == ["RA"] * len(
         documents
     )
@@ -114,7 +114,7 @@ def test_validation_never_divides_a_patient_or_near_copies(resources_for):
     notes += [{"text": f"c{n % 25} {filler(f'c{n % 25}', 200)} {filler(n, 12)} room air"} for n in range(100)]
     pool = resources_for(notes).pool("RA", "control", validation=True)
     owners = np.array(
-        [document.text.split()[0] for document in pool.documents(np.arange(len(pool.layout.sense)))]
+        [document.text.split()[0] for document in pool.documents(np.arange(len(pool.layout.sense)), "note")]
     )
     validation, training = set(owners[pool.layout.validation]), set(owners[~pool.layout.validation])
     assert not validation & training
@@ -190,7 +190,7 @@ def test_the_hierarchy_links_senses_to_neighbours_by_their_lowest_common_ancesto
 
     hierarchy = build_hierarchy([known, unknown], ontology, space, radius=99, max_neighbours=30)
     for term, _ in space.nearest(known, 30):
-        neighbour = ontology.concept_of_term[term]
+        neighbour = ontology.concepts_of([term])[term]
         assert {neighbour, *ontology.lowest_common_ancestors(known.concept_id, neighbour)} <= set(
             hierarchy.concepts
         )
@@ -199,4 +199,4 @@ def test_the_hierarchy_links_senses_to_neighbours_by_their_lowest_common_ancesto
         return {hierarchy.concepts[index] for index in hierarchy.ancestors[hierarchy.concept_of_sense[sense]]}
 
     assert above(known) == ontology.ancestors(known.concept_id) & set(hierarchy.concepts)
-    assert ontology.concept_of_term[space.nearest(unknown, 1)[0].term] in above(unknown)
+    assert ontology.concepts_of(space.terms)[space.nearest(unknown, 1)[0].term] in above(unknown)

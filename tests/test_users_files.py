@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.data import jsonl
-from bench.data.inventory import read_inventory
+from bench.data import files
+from bench.data.inventories.files import read_inventory
+from bench.data.labelled import users
+from bench.data.sources import CorpusSource
 from bench.errors import UserError
 from bench.records import Mention, Sense
 from tests.helpers import write_jsonl
@@ -58,7 +60,7 @@ def test_abbreviations_keep_their_case_and_descriptions_are_not_searched():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("short,long\nRA,room air\n", "no header row with the columns abbreviation and sense"),
+        ("first,second\nRA,room air\n", "no header row with the columns abbreviation and sense"),
         ("abbreviation,sense\nRA,room air\nRA,\n", "line 3: the sense is empty"),
         ("abbreviation,sense\nCDI,clean, dry, intact\n", "line 2: more cells than the header"),
         ('abbreviation,sense\nRA,"room air\nRA,right atrium\n', "line 2: .*quotation marks"),
@@ -82,7 +84,7 @@ def test_labelled_notes_as_people_save_them():
     }
     content = f'\ufeff{json.dumps(note)}\r\n\r\n{{"text": null, "mentions": []}}\r\n'
     Path("notes.jsonl.gz").write_bytes(gzip.compress(content.encode()))
-    dataset = jsonl.read_labelled(Path("notes.jsonl.gz"))
+    dataset = users.read(Path("notes.jsonl.gz"))
     assert [(d.id, d.mentions) for d in dataset.documents] == [("7", (Mention(3, 5, "RA", "room air"),))]
     assert dataset.counts == {"notes read": 2, "notes without mentions": 1}
 
@@ -96,7 +98,7 @@ def test_offsets_count_characters(tmp_path_factory, before, after, escaped):
     }
     path = tmp_path_factory.getbasetemp() / "offsets.jsonl"
     path.write_text(json.dumps(note, ensure_ascii=escaped), encoding="utf-8")
-    (document,) = jsonl.read_labelled(path).documents
+    (document,) = users.read(path).documents
     assert (document.text, document.mentions[0].abbreviation) == (note["text"], "RA")
 
 
@@ -116,7 +118,7 @@ def test_a_bad_mention_is_reported_with_its_line(mentions, message):
         "notes.jsonl", [{"text": "", "mentions": []}, {"text": "with RA now", "mentions": mentions}]
     )
     with pytest.raises(UserError, match=f"notes.jsonl, line 2: .*{message}"):
-        jsonl.read_labelled(path)
+        users.read(path)
 
 
 @pytest.mark.parametrize(
@@ -124,24 +126,34 @@ def test_a_bad_mention_is_reported_with_its_line(mentions, message):
     [
         (b'{"text": "a"}\n{"text": "Jane Roe', "line 2: not JSON"),
         (b'[{"text": "Jane Roe"}]', "line 1: not a JSON object"),
-        (b'{"id": "\\ud800", "text": "Jane Roe"}', "line 1: id: "),
-        (b'{"note": "Jane Roe"}', "line 1: text: Field required"),
-        ('{"text": "Jane Roé"}'.encode("cp1252"), "not UTF-8"),
+        (b'{"text": {"body": "Jane Roe"}}', "line 1: the text is a dict"),
+        (b'{"text": "a"}\n{"body": "Jane Roe"}', "line 2: each row needs text"),
+        (b'{"note": "Jane Roe"}', "no header row with the column text.*fields are note.*::text=COLUMN"),
     ],
 )
 def test_a_bad_corpus_is_refused_without_quoting_it(content, message):
     Path("corpus.jsonl").write_bytes(content)
     with pytest.raises(UserError, match=message) as error:
-        list(jsonl.read_corpus(Path("corpus.jsonl")))
+        list(CorpusSource("corpus.jsonl").documents())
     assert "Jane" not in str(error.value)
 
 
 def test_an_overlong_line_is_refused(monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_NOTE_CHARACTERS", 50)
+    monkeypatch.setattr(files, "MAX_NOTE_CHARACTERS", 50)
     with pytest.raises(UserError, match="the limit is 50 characters"):
-        list(jsonl.read_corpus(write_jsonl("corpus.jsonl", [{"text": "word " * 20}])))
+        list(CorpusSource(write_jsonl("corpus.jsonl", [{"text": "word " * 20}])).documents())
 
 
 def test_two_notes_cannot_share_an_id():
     with pytest.raises(UserError, match=r"line 2: .* also on line 1"):
-        jsonl.read_labelled(write_jsonl("notes.jsonl", [{"id": 1, "text": "", "mentions": []}] * 2))
+        users.read(write_jsonl("notes.jsonl", [{"id": 1, "text": "", "mentions": []}] * 2))
+
+
+def test_a_large_file_is_streamed_and_must_be_utf8(monkeypatch):
+    monkeypatch.setattr(files, "_STREAMED_MEGABYTES", 1)
+    content = "text\r\n" + '"café\r\nau lait"\r\n' * 100_000
+    Path("corpus.csv").write_bytes(content.encode("utf-8-sig"))
+    assert [d.text for d in CorpusSource("corpus.csv").documents()] == ["café\r\nau lait"] * 100_000
+    Path("corpus.csv").write_bytes(content.encode("cp1252"))
+    with pytest.raises(UserError, match="not UTF-8 text, as a file of over 1 MB must be"):
+        list(CorpusSource("corpus.csv").documents())

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from bench.cli import data_commands, options
 from bench.errors import UserError
 from bench.records import Track
 
@@ -22,12 +23,10 @@ app = typer.Typer(
 def run(
     model: Annotated[list[str], typer.Option(help="A name from `bench list models`. Repeat to compare.")],
     dataset: Annotated[str, typer.Option(help="A name from `bench list datasets`, or a labelled file.")],
-    data: Annotated[Path | None, typer.Option(help="A local copy of the named dataset's file.")] = None,
-    inventory: Annotated[Path | None, typer.Option(help="A table of candidate senses.")] = None,
-    corpus: Annotated[list[str] | None, typer.Option(help="A name or a JSON Lines file. Repeatable.")] = None,
-    ontology: Annotated[
-        list[str] | None, typer.Option(help="A name, OBO file or MeSH file. Repeatable.")
-    ] = None,
+    data: options.Data = None,
+    inventory: options.Inventory = None,
+    corpus: options.Corpus = None,
+    ontology: options.Ontology = None,
     track: Annotated[Track | None, typer.Option(help="The model's card names the default.")] = None,
     seed: Annotated[int, typer.Option(help="Seeds the splits, draws and weights.")] = 0,
     assignments: Annotated[
@@ -68,7 +67,7 @@ def run(
 
 @app.command("list")
 def list_cards(what: Literal["models", "datasets"]) -> None:
-    """List the models, or the datasets, corpora and ontologies."""
+    """List the models, or the datasets, corpora, inventories and ontologies."""
     from bench.registry import data_cards, model_cards
     from bench.report.terminal import print_table
 
@@ -82,13 +81,8 @@ def list_cards(what: Literal["models", "datasets"]) -> None:
         )
 
 
-@app.command()
-def fetch(name: Annotated[str, typer.Argument(help="A name from `bench list datasets`.")]) -> None:
-    """Download and check a dataset, corpus or ontology, and print where it is."""
-    from bench.data.sources import locate
-    from bench.registry import data_cards, find_card
-
-    print(locate(find_card(name, data_cards(), "dataset, corpus or ontology")))
+for command in (data_commands.fetch, data_commands.describe, data_commands.mine, data_commands.inventory):
+    app.command()(command)
 
 
 def _parse_assignment(assignment: str) -> tuple[str, str]:

@@ -1,26 +1,31 @@
 """Finding a published file: in `BENCH_MIRROR`, else in the cache, else by downloading it."""
 
 import os
+import shutil
 from pathlib import Path
 
 from filelock import FileLock
 
-from bench.cache import cache_folder, cached
+from bench.cache import cache_folder, cached, remembered_digest
 from bench.cards import Source, import_object
-from bench.digests import file_digest
 from bench.errors import UserError
-from bench.progress import stage
+from bench.progress import note, stage
 
 _TIMEOUT_SECONDS = 30
 
 
+def mirror() -> Path | None:
+    if not (name := os.environ.get("BENCH_MIRROR")):
+        return None
+    if not (folder := Path(name).expanduser()).is_dir():
+        raise UserError(f"BENCH_MIRROR is {name}, which is not a folder. Correct it or unset it.")
+    return folder
+
+
 def fetch(source: Source) -> Path:
     """The path of a checked copy of the file."""
-    if mirror := os.environ.get("BENCH_MIRROR"):
-        if not (folder := Path(mirror).expanduser()).is_dir():
-            raise UserError(f"BENCH_MIRROR is {mirror}, which is not a folder. Correct it or unset it.")
-        if (folder / source.file).is_file():
-            return _checked(source, folder / source.file, str(folder / source.file))
+    if (folder := mirror()) and (folder / source.file).is_file():
+        return _checked(source, folder / source.file, str(folder / source.file))
     path = _download_path(source)
     with FileLock(path.with_name(f"{path.name}.lock")):
         if path.is_file():
@@ -41,6 +46,13 @@ def _download_path(source: Source) -> Path:
 def _download(source: Source, path: Path) -> None:
     import requests
 
+    if source.size:
+        gigabytes = f"{source.size / 1e9:.1f} GB"
+        if shutil.disk_usage(path.parent).free < source.size:
+            raise _unusable(source, f"{source.file} is {gigabytes}, more than is free in {path.parent}")
+        note(
+            f"{source.file} is {gigabytes}, and will be kept in {path.parent}. --data takes a copy you have."
+        )
     try:
         with requests.get(source.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
             response.raise_for_status()
@@ -60,7 +72,7 @@ def _checked(source: Source, path: Path, origin: str) -> Path:
         raise _unusable(source, f"{origin} is empty")
     if b"<html" in opening or b"<!doctype html" in opening:
         raise _unusable(source, f"{origin} is an HTML page, not the data")
-    found = file_digest(path)
+    found = remembered_digest(path)
     if source.sha256 not in (None, found):
         raise _unusable(source, f"{origin} has SHA-256 {found}, not {source.sha256}")
     if check := source.check:

@@ -15,6 +15,10 @@ def is_part_of(short: str, long: str) -> bool:
     return short != long and f" {short} " in f" {long} "
 
 
+def most_words(phrases: Sequence[str]) -> int:
+    return max((phrase.count(" ") + 1 for phrase in phrases), default=0)
+
+
 class Matches(NamedTuple):
     """Token spans in order of start, the longest first."""
 

@@ -1,100 +1,84 @@
-"""From a name or a path on the command line to a dataset, corpus or ontology."""
+"""Reading a dataset, corpus, ontology or inventory, through the cache where that saves time."""
 
-from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
 
-from bench.cache import cached
-from bench.cards import DataCard, Kind, Source, bundled, import_object
-from bench.data.fetch import fetch
-from bench.data.files import existing_file, opened
-from bench.data.ontology import Ontology
+from bench.cache import cached, remembered_digest
+from bench.cards import bundled, import_object
+from bench.data.inputs import Input, resolve, source_of
 from bench.digests import code_digest, file_digest
-from bench.errors import UserError, suggest
 from bench.progress import stage
-from bench.records import Dataset, Document
-from bench.registry import cards_of, data_cards
+from bench.records import Dataset, Document, Inventory, Skipped
+
+if TYPE_CHECKING:
+    from bench.data.ontologies.ontology import Ontology
+
+Names = str | Path | Sequence[str | Path]
+
+_ONTOLOGY_FILE = "ontology.arrow"
 
 
-def source_of(card: DataCard) -> Source | None:
-    return data_cards()[card.source_of].source if card.source_of else card.source
+def listed(names: Names) -> list[str | Path]:
+    return [names] if isinstance(names, str | Path) else list(dict.fromkeys(names))
 
 
-def locate(card: DataCard) -> Path | None:
-    """The card's file, downloaded if need be."""
-    if source := source_of(card):
-        return fetch(source)
-    return bundled(card.bundled) if card.bundled else None
-
-
-@dataclass(frozen=True)
-class Input:
-    """A card, with the user's file if that is to be read in place of the card's own."""
-
-    card: DataCard
-    file: Path | None = None
+class CorpusSource:
+    def __init__(self, name: str | Path | Input) -> None:
+        self._input = name if isinstance(name, Input) else resolve(name, "corpus")
+        self.name = self._input.card.name
+        self.skipped: Counter[str] = Counter()
+        """What the last reading passed over."""
 
     @cached_property
-    def path(self) -> Path | None:
-        return self.file or locate(self.card)
+    def digest(self) -> str:
+        source = None if self._input.file else source_of(self._input.card)
+        return (source and source.content_sha256) or self._input.digest
+
+    def documents(self) -> Iterator[Document]:
+        card = self._input.card
+        self.skipped.clear()
+        for path in self._input.paths:
+            for item in import_object(card.reader)(path, **card.options):
+                if isinstance(item, Skipped):
+                    self.skipped[item.reason] += 1
+                else:
+                    yield item
 
 
-def resolve(name: str | Path, kind: Kind) -> Input:
-    cards = cards_of(kind)
-    if isinstance(name, str) and name in cards:
-        return Input(cards[name])
-    if not Path(name).expanduser().exists():
-        raise UserError(f'There is no {kind} or file named "{name}". {suggest(str(name), cards)}')
-    file = existing_file(name)
-    return Input(DataCard(name=file.name, kind=kind, reader=_reader_for(file, kind)), file)
+def read_dataset(given: Input, inventory: Inventory | None, corpora: Sequence[CorpusSource] = ()) -> Dataset:
+    """A published dataset is built once, and kept until its inputs, our labels or the code change.
 
-
-def _reader_for(file: Path, kind: Kind) -> str:
-    if kind == "ontology":
-        return "bench.data.obo:read" if ".obo" in file.name.lower() else "bench.data.mesh:read"
-    if kind == "corpus":
-        return "bench.data.jsonl:read_corpus"
-    with opened(file) as content:
-        is_json = content.read(1000).removeprefix(BOM_UTF8).lstrip()[:1] in (b"{", b"")
-    is_json = is_json or ".json" in file.name.lower()
-    return "bench.data.jsonl:read_labelled" if is_json else "bench.data.labelled_table:read"
-
-
-def read_dataset(given: Input) -> Dataset:
-    """A published dataset is built once, and kept until its file, our labels or the code change."""
+    `corpora` are what a dataset that is built from a corpus reads in place of a file.
+    """
+    card = given.card
+    options: dict[str, Any] = card.options | ({"inventory": inventory} if card.takes_inventory else {})
+    options |= {"share": card.test_share} if card.test_share else {}
 
     def read() -> Dataset:
-        with stage(f"Reading {given.card.name}"):
-            return import_object(given.card.reader)(given.path)  # type: ignore[no-any-return]
+        with stage(f"Reading {card.name}"):
+            return import_object(card.reader)(corpora or given.path, **options)  # type: ignore[no-any-return]
 
-    if not source_of(given.card):
+    if not corpora and not source_of(card):
         return read()
     schema = TypeAdapter(Dataset)
     labels = [file_digest(path) for path in sorted(bundled("").rglob("*.tsv"))]
-    inputs = [given.card.reader, _digest_of(given), labels, code_digest()]
+    content = [source.digest for source in corpora] or given.digest
     entry = cached(
-        "datasets", inputs, lambda new: (new / "dataset.json").write_bytes(schema.dump_json(read()))
+        "datasets",
+        [card.reader, options, content, labels, code_digest()],
+        lambda new: (new / "dataset.json").write_bytes(schema.dump_json(read())),
     )
     return schema.validate_json((entry / "dataset.json").read_bytes())
 
 
-class CorpusSource:
-    def __init__(self, name: str | Path) -> None:
-        self._input = resolve(name, "corpus")
-        self.name = self._input.card.name
-
-    @cached_property
-    def digest(self) -> str:
-        source = source_of(self._input.card)
-        return (source and source.content_sha256) or _digest_of(self._input)
-
-    def documents(self) -> Iterator[Document]:
-        yield from import_object(self._input.card.reader)(self._input.path)
+def load_inventory(name: str | Path) -> Inventory:
+    given = resolve(name, "inventory")
+    return import_object(given.card.reader)(given.path)  # type: ignore[no-any-return]
 
 
 class OntologySource:
@@ -105,31 +89,27 @@ class OntologySource:
 
     @cached_property
     def parsed(self) -> Path:
-        reader = self._input.card.reader
-
         def parse(folder: Path) -> None:
-            with stage(f"Reading {self.name}"):
-                concepts = import_object(reader)(self._input.path, self._all_terms)
-                (folder / "concepts.json").write_bytes(Ontology.combine(concepts).to_bytes())
+            from bench.data.ontologies.ontology import Ontology
 
-        return (
-            cached("ontologies", [reader, _digest_of(self._input), self._all_terms], parse) / "concepts.json"
-        )
+            with stage(f"Reading {self.name}"):
+                concepts = import_object(self._input.card.reader)(self._input.path, self._all_terms)
+                Ontology.combine(concepts).save(folder / _ONTOLOGY_FILE)
+
+        return cached("ontologies", [self._input.digest, self._all_terms], parse) / _ONTOLOGY_FILE
 
     @cached_property
     def digest(self) -> str:
         """Of the parsed content, so that two files that say the same have the same digest."""
-        return file_digest(self.parsed)
+        return remembered_digest(self.parsed)
 
 
-def load_ontology(sources: Sequence[OntologySource]) -> Ontology:
-    loaded = [Ontology.load(source.parsed) for source in sources]
-    if len(loaded) == 1:
-        return loaded[0]
-    return Ontology.combine(chain.from_iterable(ontology.concepts.values() for ontology in loaded))
+def load_ontology(sources: Sequence[OntologySource]) -> "Ontology":
+    from bench.data.ontologies.ontology import Ontology
 
+    def join(folder: Path) -> None:
+        Ontology.union([Ontology.load(source.parsed) for source in sources]).save(folder / _ONTOLOGY_FILE)
 
-def _digest_of(given: Input) -> str:
-    if given.path is None:
-        raise UserError(f'The card "{given.card.name}" names no file. Give it a [source] or `bundled`.')
-    return file_digest(given.path)
+    if len(sources) == 1:
+        return Ontology.load(sources[0].parsed)
+    return Ontology.load(cached("ontologies", [source.digest for source in sources], join) / _ONTOLOGY_FILE)

@@ -8,6 +8,7 @@ afterwards with `merge_digits`.
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +21,17 @@ STARTS_SENTENCE = 1 << 31
 SHORT_FORM = 1 << 30
 WORD_ID = SHORT_FORM - 1
 DEIDENTIFIED = "deidentified"
+CHARACTERS_PER_WORD_AT_MOST = 40
 
 _WORD = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*(?:['\u2019][sS]\b)?"
-_TAG = r"\[\*\*[^\]]{0,100}\*\*\]|_%#[^#\s]{0,40}#%_|_{3,}"
+# The marks of MIMIC-III, CASI, MIMIC-IV and i2b2's notes from Pittsburgh.
+_TAG = (
+    r"\[\*\*[^\]]{0,100}\*\*\]|_%#[^#\s]{0,40}#%_|_{3,}"
+    r"|\*\*(?:[A-Z-]{3,20}\[[^\]]{0,100}\]|(?:INSTITUTION|PLACE|ID-NUM|PHONE|INITIALS|ROOM)(?![\w*:]))"
+)
 _BRACKETED = r"\( ?[^\W\d_][\w/&.+-]{0,9} ?\)"
 _BREAK = r"(?:[.!?;]\s{1,9}(?=[A-Z])|\n[ \t\r]{0,9}\n\s{0,9})"
-_BREAK_CHARACTERS = re.compile(r"[.!?;]?\s*")
+_TAGS = re.compile(_TAG)
 _TOKEN = re.compile(f"{_WORD}|{_BREAK}{_WORD}|{_BRACKETED}|{_TAG}")
 _POSSESSIVE = re.compile(r"['\u2019]s$")
 _DIGITS = re.compile(r"\d+")
@@ -33,7 +39,7 @@ _DIGITS = re.compile(r"\d+")
 
 @lru_cache(maxsize=1 << 16)
 def _word_and_flags(token: str) -> tuple[str, int]:
-    if token[0] in "[_":
+    if token[0] in "[_*":
         return DEIDENTIFIED, 0
     plain = unicodedata.normalize("NFKD", _POSSESSIVE.sub("", token.casefold())).lower()
     word = "".join(filter(str.isalnum, plain)) or DEIDENTIFIED
@@ -44,15 +50,31 @@ def _word_and_flags(token: str) -> tuple[str, int]:
 
 def phrase(text: str) -> str:
     """The words of a term or spelling, joined by single spaces."""
+    if text.isascii() and text.replace(" ", "").isalnum():  # Most of an ontology's millions of terms.
+        return " ".join(text.lower().split())
     return " ".join(_word_and_flags(token)[0] for token in _TOKEN.findall(text))
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     """The character span of each token of `Vocabulary.encode(text)`."""
-    return [
-        (match.end() - len(_BREAK_CHARACTERS.sub("", match[0], count=1)), match.end())
-        for match in _TOKEN.finditer(text)
-    ]
+    return list(map(_span, _TOKEN.finditer(text)))
+
+
+def word_span(text: str, index: int) -> tuple[int, int]:
+    return _span(next(islice(_TOKEN.finditer(text), index, None)))
+
+
+def _span(token: re.Match[str]) -> tuple[int, int]:
+    return token.end() - len(token[0].lstrip(".!?;").lstrip()), token.end()
+
+
+def whole_word(word: str, flags: int = 0) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", flags)
+
+
+def without_tags(text: str) -> str:
+    """Blank the de-identification tags, which hold words like "MD", and keep every offset."""
+    return _TAGS.sub(lambda tag: "_" * len(tag[0]), text)
 
 
 def merge_digits(word: str) -> str:

@@ -1,17 +1,17 @@
 """A dataset made ready for scoring: its candidates, its groups of documents and its folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
-from bench.data.files import existing_file
-from bench.data.inventory import own_senses, read_inventory, with_inventory_names
+from bench.data.content_words import condensed
+from bench.data.inventories.senses import own_senses, with_inventory_names
 from bench.data.near_copies import document_groups
-from bench.data.sources import Input, read_dataset
+from bench.data.sources import load_inventory, read_dataset
 from bench.digests import digest
 from bench.errors import UserError
 from bench.harness.folds import N_FOLDS, assign_folds
-from bench.records import Document, Inventory, Track, mentions_of
+from bench.harness.materials import Materials
+from bench.records import Document, Inventory, Size, Track, mentions_of
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,16 @@ class Fold:
     number: int
     labelled: list[Document]
     test: list[Document]
+    shown: list[Document]
+    """The test documents as the model gets them."""
+
+    def condensed(self, max_words: int) -> "Fold":
+        labelled, shown = ([condensed(d, max_words) for d in side] for side in (self.labelled, self.shown))
+        return replace(self, labelled=labelled, shown=shown)
+
+    @classmethod
+    def of(cls, number: int, labelled: list[Document], test: list[Document]) -> "Fold":
+        return cls(number, labelled, test, [document.without_senses() for document in test])
 
 
 @dataclass(frozen=True)
@@ -30,13 +40,14 @@ class Benchmark:
     counts: dict[str, int]
     withheld: list[Document]
     """The texts to keep out of the corpus, without their mentions."""
+    steps: dict[str, Size]
 
     @classmethod
-    def load(cls, given: Input, inventory_file: str | Path | None) -> "Benchmark":
-        inventory = read_inventory(existing_file(inventory_file)) if inventory_file else None
-        dataset = read_dataset(given)
+    def load(cls, materials: Materials) -> "Benchmark":
+        inventory = load_inventory(materials.inventory) if materials.inventory else None
+        dataset = read_dataset(materials.dataset, inventory, materials.built_from)
         documents = [document for document in dataset.documents if document.mentions]
-        _check(given.card.name, documents)
+        _check(materials.dataset.card.name, documents, dataset.counts)
         inventory = inventory or dataset.inventory or own_senses(documents)
         mentioned = {mention.abbreviation for _, mention in mentions_of(documents)}
         if mentioned.isdisjoint(inventory):
@@ -53,7 +64,7 @@ class Benchmark:
         withheld = [
             Document("", doc.text, (), doc.patient) for doc in (*dataset.documents, *dataset.originals)
         ]
-        return cls(documents, inventory, dataset.partial, counts, withheld)
+        return cls(documents, inventory, dataset.partial, counts, withheld, dataset.steps)
 
     @cached_property
     def digests(self) -> dict[str, str]:
@@ -69,10 +80,10 @@ class Benchmark:
 
     def folds(self, track: Track) -> list[Fold]:
         if track == "distant":
-            return [Fold(0, [], self.documents)]
+            return [Fold.of(0, [], self.documents)]
         assigned = list(zip(self.documents, assign_folds(self.documents, self.groups), strict=True))
         return [
-            Fold(
+            Fold.of(
                 number,
                 [document for document, fold in assigned if fold != number],
                 [document for document, fold in assigned if fold == number],
@@ -81,9 +92,10 @@ class Benchmark:
         ]
 
 
-def _check(name: str, documents: list[Document]) -> None:
+def _check(name: str, documents: list[Document], counts: dict[str, int]) -> None:
     if not documents:
-        raise UserError(f"{name} has no labelled mentions to score.")
+        counted = "".join(f" {count:,} {what}." for what, count in counts.items() if count)
+        raise UserError(f"{name} has no labelled mentions to score.{counted}")
     if len({document.id for document in documents}) < len(documents):
         raise UserError(f"{name} has two documents with one id. Give each its own.")
     for document, mention in mentions_of(documents):

@@ -9,10 +9,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from bench.cache import entry_path, write_atomically
+from bench.data.sources import Names
 from bench.digests import digest
 from bench.harness.benchmark import Benchmark
 from bench.harness.provenance import adapter_digest, package_versions
-from bench.harness.request import Names, Request
+from bench.harness.request import Request
 from bench.harness.results import Result, Shelf, Timings
 from bench.harness.scoring import FoldOutcome, run_fold
 from bench.machine import describe_machine
@@ -42,25 +43,25 @@ def run(
 
     A saved result of the same request, inputs and code is returned as it is, unless `force` is set.
     """
-    request = Request.of(model, dataset, data, corpus, ontology, track, seed, settings or {})
-    return _Run(request, inventory, Path(results)).result(force)
+    request = Request.of(model, dataset, data, inventory, corpus, ontology, track, seed, settings or {})
+    return _Run(request, Path(results)).result(force)
 
 
 class _Run:
-    def __init__(self, request: Request, inventory: str | Path | None, results: Path) -> None:
+    def __init__(self, request: Request, results: Path) -> None:
         self.request = request
         stopwatch = Stopwatch()
         with stopwatch.timing("dataset"):
-            self.benchmark = benchmark = Benchmark.load(request.dataset, inventory)
+            self.benchmark = benchmark = Benchmark.load(request.materials)
             self.folds = benchmark.folds(request.track)
-        sources = (request.corpora, request.ontologies)
+        sources = (request.materials.corpora, request.ontologies)
         self.knowledge = Knowledge(
             benchmark.inventory, *sources, request.settings, benchmark.withheld, stopwatch
         )
         self.digests = benchmark.digests | {"code": adapter_digest(request.adapter)}
         self.packages = package_versions()
         key = digest(request.described(), self.digests, self.packages)
-        self.shelf = Shelf(results, request.dataset.card.name, request.model, key)
+        self.shelf = Shelf(results, request.materials.dataset.card.name, request.model, key)
         self.work = entry_path("runs", key)
 
     def result(self, force: bool) -> Result:
@@ -88,6 +89,8 @@ class _Run:
             note(f"Fold {number + 1} of {len(self.folds)}")
         checkpoints = saved.with_suffix("")
         checkpoints.mkdir(parents=True, exist_ok=True)
+        if max_words := request.settings.content_words:
+            fold = fold.condensed(max_words)
         resources = Resources(self.knowledge, fold.labelled, request.track, request.seed, checkpoints)
         outcome = run_fold(request.adapter(request.settings), self.benchmark, fold, resources)
         write_atomically(saved, outcome.model_dump_json().encode())

@@ -27,11 +27,10 @@ class FoldOutcome(BaseModel):
 
 def run_fold(model: Model, benchmark: Benchmark, fold: Fold, resources: Resources) -> FoldOutcome:
     knowledge = resources.knowledge
-    unlabelled = [document.without_senses() for document in fold.test]
     with knowledge.stopwatch.timing("fit"):
         model.fit(fold.labelled, resources)
     with knowledge.stopwatch.timing("predict"):
-        answers = list(model.predict(unlabelled))
+        answers = list(model.predict(fold.shown))
 
     mentions = list(mentions_of(fold.test))
     if len(answers) != len(mentions) or not all(isinstance(answer, Mapping) for answer in answers):

@@ -1,6 +1,9 @@
 """Tables for the terminal. Names are printed as text, never read as markup."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -8,6 +11,10 @@ from rich.table import Table
 
 from bench.harness.results import Result
 
+if TYPE_CHECKING:
+    from bench.report.description import Description
+
+_SENSES_SHOWN = 8
 _COLUMNS = {
     "micro_accuracy": "micro\naccuracy",
     "macro_accuracy": "macro\naccuracy",
@@ -40,9 +47,48 @@ def print_results(results: Sequence[Result]) -> None:
         for result in results
     ]
     print_table(["model", "track", *_COLUMNS.values(), "fit\n(s)"], rows, numeric=True)
-    if counts := [f"{count:,} {name}" for name, count in first.counts.items() if count]:
-        print(f"Data: {'; '.join(counts)}.")
+    _print_counts(first.counts)
     for result in results:
         if result.n_unanswered:
             print(f"{result.model} had no answer for {result.n_unanswered:,} mentions, which count as wrong.")
         print(f"Saved in {result.path}")
+
+
+def print_description(described: "Description") -> None:
+    print(f"{described.dataset}{' (partial)' * described.partial}")
+    rows = []
+    for step, size in described.steps.items():
+        rows.append([step, *(f"{count:,}" for count in asdict(size).values())])
+        if paper := described.published_counts.get(step):
+            rows.append(
+                ["  in the paper", *(f"{paper[name]:,}" if name in paper else "" for name in asdict(size))]
+            )
+    print_table(["step", "rows", "mentions", "abbreviations", "labels"], rows, numeric=True)
+    _print_counts(described.counts)
+    n_senses = Counter(map(len, described.senses.values()))
+    spread = ", ".join(f"{n_senses[count]:,} with {count}" for count in sorted(n_senses))
+    print(f"Senses per abbreviation: mean {sum(n_senses.elements()) / n_senses.total():.2f}; {spread}.")
+    print(f"Majority rate: {described.majority_micro:.1%} micro, {described.majority_macro:.1%} macro.")
+    print(
+        f"Duplicates: {described.repeated_mentions:,} mentions repeat another, and "
+        f"{described.conflicting_mentions:,} have a copy with another sense."
+    )
+    print(
+        f"Groups by patient or near-copy: {described.groups:,}; the largest has {described.largest_group:,}."
+    )
+    _print_senses("Senses in one group, so untrained on the supervised track", described.single_group_senses)
+    if described.unspelled_senses is not None:
+        _print_senses("Senses that the corpus never spells out", described.unspelled_senses)
+    for path in described.plots:
+        print(f"Saved {path}")
+
+
+def _print_counts(counts: dict[str, int]) -> None:
+    if counted := [f"{count:,} {name}" for name, count in counts.items() if count]:
+        print(f"Data: {'; '.join(counted)}.")
+
+
+def _print_senses(title: str, senses: Sequence[tuple[str, str]]) -> None:
+    names = [f"{short}: {name}" for short, name in senses[:_SENSES_SHOWN]]
+    names += ["--json lists all"] * (len(senses) > _SENSES_SHOWN)
+    print(f"{title}: {len(senses):,}" + (f" ({'; '.join(names)})." if names else "."))

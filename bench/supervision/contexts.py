@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bench.data.words import WORD_ID, Vocabulary, merge_digits, phrase
+from bench.data.words import CHARACTERS_PER_WORD_AT_MOST, WORD_ID, Vocabulary, merge_digits, phrase
 from bench.ragged import Ints, bounds_of, ranges
 from bench.records import Document, Mention
 from bench.settings import Window
-
-_CHARACTERS_PER_WORD_AT_MOST = 40
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Contexts:
         pieces = []
         for document, mention in mentions:
             words = len(document.text) if window == "note" else window
-            reach = (words + 5) * _CHARACTERS_PER_WORD_AT_MOST
+            reach = (words + 5) * CHARACTERS_PER_WORD_AT_MOST
             left = vocabulary.encode(document.text[max(0, mention.start - reach) : mention.start])
             right = vocabulary.encode(document.text[mention.end : mention.end + reach])
             pieces += [left[-words:], right[:words]]

@@ -22,17 +22,22 @@ _ONE_GRAM_IN = 8
 
 
 class Corpus:
-    """Iterating gives the documents that training may see."""
+    """Iterating gives the kept documents: for a model, those that training may see."""
 
-    def __init__(self, store: TokenStore, test_documents: Sequence[Document]) -> None:
+    def __init__(self, store: TokenStore, kept: Flags) -> None:
         self.store = store
-        tests = digest([(document.text, document.patient) for document in test_documents])
-        self.kept: Flags = _cached_array("kept", [store.key, tests], lambda: _unlike(store, test_documents))
-        if not np.diff(store.bounds)[self.kept].any():
-            raise UserError("Every corpus document is a test document or a near-copy of one. Add other text.")
-        self._size = int(self.kept.sum())
+        self.kept = kept
+        self._size = int(kept.sum())
         # Datasets that exclude the same documents, usually none, share everything built from here on.
-        self.key = digest(store.key, self.kept)
+        self.key = digest(store.key, kept)
+
+    @classmethod
+    def without(cls, test_documents: Sequence[Document], store: TokenStore) -> "Corpus":
+        tests = digest([(document.text, document.patient) for document in test_documents])
+        kept = _cached_array("kept", [store.key, tests], lambda: _unlike(store, test_documents))
+        if not np.diff(store.bounds)[kept].any():
+            raise UserError("Every corpus document is a test document or a near-copy of one. Add other text.")
+        return cls(store, kept)
 
     def __len__(self) -> int:
         return self._size
@@ -45,12 +50,15 @@ class Corpus:
 
     @cached_property
     def groups(self) -> Hashes:
-        """For each document, a hash that it shares with its patient's other documents and its near-copies."""
+        """For each document, a hash shared with its patient's others, or else with its near-copies."""
         return _cached_array("groups", self.key, self._group)
 
     def _group(self) -> Hashes:
         samples = []
-        for chunk in self.chunks("Grouping near-copies"):
+        # Templates would otherwise chain most of a hospital's patients into one group.
+        for chunk in _tracked_chunks(
+            self.store, self.kept & (self.store.patients == 0), "Grouping near-copies"
+        ):
             hashes, documents = gram_hashes(self.store.hashed(chunk.tokens), chunk.bounds)
             sampled = (hashes % _ONE_GRAM_IN == 0) | run_starts(documents)
             samples.append((hashes[sampled], chunk.documents[documents[sampled]]))

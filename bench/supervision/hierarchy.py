@@ -1,9 +1,9 @@
 """The part of an ontology that pre-training learns: senses, concepts near them, and what links the two."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bench.data.ontology import Ontology
+from bench.data.ontologies.ontology import Ontology
 from bench.records import Sense
 from bench.supervision.relatives import TermSpace
 
@@ -17,7 +17,7 @@ class Hierarchy:
 
 
 def build_hierarchy(
-    senses: Iterable[Sense], ontology: Ontology, space: TermSpace, radius: float, max_neighbours: int
+    senses: Sequence[Sense], ontology: Ontology, space: TermSpace, radius: float, max_neighbours: int
 ) -> Hierarchy:
     """Link each sense to the concepts within `radius` (the paper's delta) by their lowest common ancestors.
 
@@ -25,16 +25,17 @@ def build_hierarchy(
     """
     ancestors: dict[str, frozenset[str]] = {}
     concept_of_sense = {}
+    concept_of = ontology.concepts_of([*space.terms, *(s for sense in senses for s in sense.spellings)])
     for sense in senses:
         nearest = space.nearest(sense, max_neighbours)
-        concept = anchor = _concept_of(sense, ontology)
+        concept = anchor = ontology.concept_of_sense(sense, concept_of)
         if concept is None:
             concept = f"sense: {'|'.join(sense.spellings) or sense.name}"
-            anchor = ontology.concept_of_term[nearest[0].term] if nearest else None
+            anchor = concept_of[nearest[0].term] if nearest else None
         concept_of_sense[sense] = concept
         ancestors[concept] = (ontology.ancestors(anchor) if anchor else frozenset()) | {concept}
         if anchor:
-            neighbours = {ontology.concept_of_term[term] for term, distance in nearest if distance <= radius}
+            neighbours = {concept_of[term] for term, distance in nearest if distance <= radius}
             links = [ontology.lowest_common_ancestors(anchor, neighbour) for neighbour in neighbours]
             ancestors |= {other: ontology.ancestors(other) for other in neighbours.union([anchor], *links)}
     index = {concept: place for place, concept in enumerate(sorted(ancestors))}
@@ -43,9 +44,3 @@ def build_hierarchy(
         [sorted(index[above] for above in ancestors[concept] if above in index) for concept in index],
         {sense: index[concept] for sense, concept in concept_of_sense.items()},
     )
-
-
-def _concept_of(sense: Sense, ontology: Ontology) -> str | None:
-    if sense.concept_id in ontology.concepts:
-        return sense.concept_id
-    return next(filter(None, map(ontology.concept_of_term.get, sense.spellings)), None)

@@ -6,12 +6,11 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from bench.cache import cached
+from bench.cache import cached, remembered_digest
 from bench.data.files import existing_file
-from bench.data.ontology import Ontology
+from bench.data.ontologies.ontology import Ontology
 from bench.data.sources import CorpusSource, OntologySource, load_ontology
-from bench.digests import digest, file_digest
-from bench.progress import tracked
+from bench.digests import digest
 from bench.records import Document, Inventory, Sense
 from bench.settings import Settings
 from bench.stopwatch import Stopwatch
@@ -19,7 +18,8 @@ from bench.supervision.corpus import Corpus
 from bench.supervision.idf import Idf
 from bench.supervision.relatives import TermSpace
 from bench.supervision.scan import Occurrences, Scan, pooled
-from bench.supervision.store import TokenStore, write_store
+from bench.supervision.store import store_of
+from bench.supervision.terms import possible_terms
 from bench.supervision.vectors import WordVectors
 
 
@@ -42,7 +42,7 @@ class Knowledge:
         self._digests: dict[str, Callable[[], str]] = {
             "corpus": lambda: digest([source.digest for source in self.corpora]),
             "ontology": lambda: digest([source.digest for source in self.ontologies]),
-            "vectors": lambda: file_digest(self._vectors_file),
+            "vectors": lambda: remembered_digest(self._vectors_file),
         }
 
     def is_current(self, used: dict[str, str]) -> bool:
@@ -57,14 +57,10 @@ class Knowledge:
 
     @cached_property
     def corpus(self) -> Corpus:
-        def tokenise(folder: Path) -> None:
-            documents = chain.from_iterable(source.documents() for source in self.corpora)
-            write_store(tracked(documents, "Reading the corpus"), folder)
-
         with self.stopwatch.timing("corpus"):
-            corpus = Corpus(
-                TokenStore(cached("corpora", self.digest_of("corpus"), tokenise)), self.test_documents
-            )
+            self.digest_of("corpus")
+            corpus = Corpus.without(self.test_documents, store_of(self.corpora))
+        self.counts |= {f"corpus {reason}": count for reason, count in corpus.store.skipped.items()}
         self.counts["corpus documents"] = len(corpus)
         self.counts["corpus documents withheld"] = len(corpus.store) - len(corpus)
         return corpus
@@ -74,6 +70,11 @@ class Knowledge:
         with self.stopwatch.timing("ontology"):
             self.digest_of("ontology")
             return load_ontology(self.ontologies)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        with self.stopwatch.timing("ontology"):
+            return possible_terms(self.corpus, self.ontology, self.digest_of("ontology"))
 
     @property
     def _vectors_file(self) -> Path:
@@ -97,7 +98,7 @@ class Knowledge:
         if self.settings.vectors:
             fasttext.import_vectors(self._vectors_file, folder)
         else:
-            fasttext.train_vectors(self.corpus, self.ontology.concept_of_term, self.settings, folder)
+            fasttext.train_vectors(self.corpus, self.terms, self.settings, folder)
 
     @cached_property
     def idf(self) -> Idf:
@@ -117,7 +118,7 @@ class Knowledge:
     @cached_property
     def term_scan(self) -> Scan:
         with self.stopwatch.timing("scan"):
-            return Scan(self.corpus, self.ontology.concept_of_term, longest_only=True)
+            return Scan(self.corpus, self.terms, longest_only=True)
 
     @cached_property
     def term_space(self) -> TermSpace:

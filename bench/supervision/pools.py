@@ -64,13 +64,15 @@ class Pool:
         parts = [source.rows.contexts(window, vocabulary) for source in self.sources if len(source.rows)]
         return Contexts.concatenate(parts, vocabulary)
 
-    def documents(self, rows: Ints) -> list[Document]:
+    def documents(self, rows: Ints, window: Window) -> list[Document]:
         """Each row as a document with one labelled mention. A row drawn twice is the same object twice."""
         documents = {}
         for row in np.unique(rows).tolist():
             index = self.layout.source[row]
             source = self.sources[index]
-            documents[row] = source.rows.document(row - self._bounds[index], self.senses[source.sense].name)
+            documents[row] = source.rows.document(
+                row - self._bounds[index], self.senses[source.sense].name, window
+            )
         return [documents[row] for row in rows.tolist()]
 
 

@@ -22,7 +22,7 @@ class TermSpace:
         points = vectors.embed_phrases(terms)
         # A term that a user's vectors do not know is at the origin, which means nothing.
         known = np.flatnonzero(points.any(axis=1))
-        self._terms, self._points = [terms[index] for index in known.tolist()], points[known]
+        self.terms, self._points = [terms[index] for index in known.tolist()], points[known]
         self._squared_norms = (self._points**2).sum(axis=1)
 
     def nearest(self, sense: Sense, count: int) -> list[Relative]:
@@ -31,7 +31,7 @@ class TermSpace:
         nearest = (
             np.argpartition(distances, count)[:count] if count < len(distances) else range(len(distances))
         )
-        found = [Relative(self._terms[index], float(distances[index])) for index in nearest]
+        found = [Relative(self.terms[index], float(distances[index])) for index in nearest]
         return sorted(found, key=lambda relative: (relative.distance, relative.term))
 
     def _distances(self, sense: Sense) -> Floats:

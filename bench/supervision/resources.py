@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from bench.data.near_copies import document_groups
-from bench.data.ontology import Ontology
+from bench.data.ontologies.ontology import Ontology
 from bench.data.phrases import is_part_of
 from bench.digests import stable_hash
 from bench.records import Document, Inventory, Mention, Sense, Track
@@ -73,9 +73,8 @@ class Resources:
         documents = []
         for abbreviation in self.inventory:
             pool, seed = self.pool(abbreviation, sampler, validation=False), self.seed_for(abbreviation)
-            documents += pool.documents(
-                draw(pool.layout, sampler, temperature, self._settings.rows_per_sense, seed)
-            )
+            rows = draw(pool.layout, sampler, temperature, self._settings.rows_per_sense, seed)
+            documents += pool.documents(rows, self._settings.window)
         return documents
 
     def pool(self, abbreviation: str, sampler: Sampler, validation: bool) -> Pool:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bench.data.phrases import PhraseMatcher, is_part_of
-from bench.data.rewriting import abbreviate, spelled_out
-from bench.data.words import WORD_ID, Tokens, Vocabulary, word_spans
+from bench.data.phrases import PhraseMatcher, is_part_of, most_words
+from bench.data.rewriting import substitute
+from bench.data.words import WORD_ID, Tokens, Vocabulary, word_span
 from bench.ragged import Flags, Hashes, Ints, bounds_of, owners, ranges
 from bench.records import Document, Mention
 from bench.settings import Window
@@ -39,7 +39,7 @@ class CorpusRows:
         longer = [long for long in phrases if any(is_part_of(short, long) for short in self.hidden)]
         if not longer or not len(self):
             return self
-        tokens, bounds, starts, ends = self._windows(_most_words(longer))
+        tokens, bounds, starts, ends = self._windows(most_words(longer))
         matches = PhraseMatcher(longer, self.corpus.store.vocabulary).find(tokens)
         row = np.searchsorted(bounds, matches.start, side="right") - 1
         ahead, behind = starts[row] - matches.start, matches.end - ends[row]
@@ -50,7 +50,7 @@ class CorpusRows:
         """Reverse substitution on tokens. `vocabulary` is the corpus's."""
         words = self.corpus.store.bounds[-1] if window == "note" else window
         # One margin makes up for the words hidden; a second shows the whole of a spelling cut by the first.
-        margin = _most_words(self.hidden) + 1
+        margin = most_words(self.hidden) + 1
         tokens, bounds, target, _ = self._windows(words + 2 * margin)
         starts, ends = PhraseMatcher(self.hidden, vocabulary).spans_to_replace(tokens)
         target = np.maximum(starts[np.searchsorted(starts, target, side="right") - 1], bounds[:-1])
@@ -67,16 +67,18 @@ class CorpusRows:
         shown = ids[visible][ranges(first, last)]
         return Contexts(vocabulary, shown, bounds_of(last - first), centre - first)
 
-    def document(self, row: int, sense: str) -> Document:
-        """Reverse substitution on the row's original text."""
+    def document(self, row: int, sense: str, window: Window) -> Document:
+        return self.passage(row, sense, window)[0]
+
+    def passage(self, row: int, sense: str, window: Window) -> tuple[Document, str]:
+        """Reverse substitution on the original text around the row, and that text as it was."""
         occurrence, store = self.occurrences[row], self.corpus.store
         source = store.document(occurrence["document"])
-        start = word_spans(source.text)[occurrence["start"] - store.bounds[occurrence["document"]]][0]
-        places = [
-            replace(place, sense=sense) if place.start <= start < place.end else place
-            for place in spelled_out(source.text, self.hidden, self.abbreviation)
-        ]
-        return Document(source.id, *abbreviate(source.text, places), source.patient)
+        word = int(occurrence["start"] - store.bounds[occurrence["document"]])
+        target = Mention(*word_span(source.text, word), self.abbreviation, sense)
+        words = len(source.text) if window == "note" else window
+        text, mentions, original = substitute(source.text, target, self.hidden, words)
+        return Document(source.id, text, mentions, source.patient), original
 
     def _windows(self, words: int) -> tuple[Tokens, Ints, Ints, Ints]:
         """The tokens around each occurrence, their bounds, and where each occurrence starts and ends."""
@@ -108,13 +110,9 @@ class LabelledRows:
             ((document, mention) for document, mention, _ in self.rows), window, vocabulary
         )
 
-    def document(self, row: int, sense: str) -> Document:
+    def document(self, row: int, sense: str, window: Window) -> Document:
         document, mention, _ = self.rows[row]
         return replace(document, mentions=(mention,))
 
 
 Rows = CorpusRows | LabelledRows
-
-
-def _most_words(phrases: Sequence[str]) -> int:
-    return max((phrase.count(" ") + 1 for phrase in phrases), default=0)

@@ -1,18 +1,23 @@
 """A corpus split into words once, on disk, and read back a chunk at a time."""
 
+import json
 from array import array
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from bench.cache import cached
 from bench.data.near_copies import patient_hash, word_hashes
+from bench.data.sources import CorpusSource
 from bench.data.words import TOKEN_BYTES, WORD_ID, Tokens, Vocabulary
 from bench.digests import stable_hash
 from bench.errors import UserError
+from bench.progress import tracked
 from bench.ragged import Flags, Hashes, Ints, bounds_of, run_starts
 from bench.records import Document
 
@@ -25,17 +30,27 @@ class Chunk(NamedTuple):
     bounds: Ints
 
 
-def write_store(documents: Iterable[Document], folder: Path) -> None:
+def store_of(corpora: Sequence[CorpusSource]) -> "TokenStore":
+    return TokenStore(cached("corpora", [c.digest for c in corpora], lambda folder: _write(corpora, folder)))
+
+
+def _write(corpora: Sequence[CorpusSource], folder: Path) -> None:
     vocabulary = Vocabulary()
     columns = array("Q")
+    documents = chain.from_iterable(source.documents() for source in corpora)
     with (folder / "tokens.bin").open("wb") as tokens_file, (folder / "texts.bin").open("wb") as texts_file:
-        for document in documents:
+        for document in tracked(documents, "Reading the corpus"):
             tokens = vocabulary.encode(document.text)
             tokens_file.write(tokens.tobytes())
-            size = texts_file.write(document.text.encode(errors="replace"))
+            size = texts_file.write(f"{document.patient or ''}\0{document.text}".encode(errors="replace"))
             columns.extend((len(tokens), size, stable_hash(document.text), patient_hash(document)))
+    skipped = sum((source.skipped for source in corpora), Counter[str]())
     if not vocabulary.words:
-        raise UserError('The corpus holds no text. Each line of a corpus file needs a "text".')
+        passed_over = "".join(f" Skipped: {count:,} {reason}." for reason, count in skipped.items())
+        raise UserError(
+            f'The corpus holds no text.{passed_over} Give .txt files, or a table with a "text" column.'
+        )
+    (folder / "skipped.json").write_text(json.dumps(skipped))
     (folder / "words.txt").write_text("\n".join(vocabulary.words), encoding="utf-8")
     arrays = {"documents": np.asarray(columns).reshape(-1, 4), "word_hashes": word_hashes(vocabulary.words)}
     save_file(arrays, folder / "index.safetensors")
@@ -46,6 +61,7 @@ class TokenStore:
         self.key = folder.name
         self._folder = folder
         self.vocabulary = Vocabulary((folder / "words.txt").read_text(encoding="utf-8").split("\n"))
+        self.skipped: dict[str, int] = json.loads((folder / "skipped.json").read_text())
         index = load_file(folder / "index.safetensors")
         lengths, sizes, self.text_hashes, self.patients = index["documents"].T
         self.bounds, self._text_bounds = bounds_of(lengths), bounds_of(sizes)
@@ -72,9 +88,9 @@ class TokenStore:
     def document(self, index: int) -> Document:
         with (self._folder / "texts.bin").open("rb") as file:
             file.seek(self._text_bounds[index])
-            text = file.read(self._text_bounds[index + 1] - self._text_bounds[index]).decode()
-        patient = f"{self.patients[index]:016x}" if self.patients[index] else None
-        return Document(f"{self.text_hashes[index]:016x}", text, patient=patient)
+            record = file.read(self._text_bounds[index + 1] - self._text_bounds[index]).decode()
+        patient, _, text = record.partition("\0")
+        return Document(f"{self.text_hashes[index]:016x}", text, patient=patient or None)
 
     def chunks(self, keep: Flags) -> Iterator[Chunk]:
         """The kept documents."""

@@ -100,15 +100,17 @@ def _pretrain(resources: Resources, settings: CnnSettings, device: torch.device,
 
 def _concept_rows(hierarchy: Hierarchy, resources: Resources, settings: CnnSettings) -> list[CorpusRows]:
     """Reverse substitution for each concept, under its terms and the spellings of its senses."""
-    knowledge, known = resources.knowledge, resources.ontology.concepts
+    knowledge = resources.knowledge
     senses: list[list[Sense]] = [[] for _ in hierarchy.concepts]
     for sense, concept in hierarchy.concept_of_sense.items():
         senses[concept].append(sense)
-    terms = [known[concept].terms if concept in known else [] for concept in hierarchy.concepts]
+    terms = [known.terms if known else [] for known in map(resources.ontology.concept, hierarchy.concepts)]
     found = knowledge.term_scan.occurrences(chain.from_iterable(terms), settings.rows_per_term)
     rows = []
     for its_terms, its_senses in zip(terms, senses, strict=True):
-        parts = [found[term] for term in its_terms] + list(map(knowledge.spelled_out, its_senses))
+        parts = [found[term] for term in its_terms if term in found] + list(
+            map(knowledge.spelled_out, its_senses)
+        )
         hidden = {*its_terms, *chain.from_iterable(sense.spellings for sense in its_senses)}
         rows.append(
             CorpusRows(resources.corpus, pooled(parts, settings.rows_per_term), tuple(sorted(hidden)), "")

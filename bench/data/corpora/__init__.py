@@ -1,0 +1,1 @@
+"""Unlabelled notes, streamed from wherever they are kept."""

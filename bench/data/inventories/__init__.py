@@ -1,0 +1,1 @@
+"""The candidate senses of abbreviations."""

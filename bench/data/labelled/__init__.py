@@ -1,0 +1,1 @@
+"""Labelled datasets: the published ones, and users' own files."""

@@ -1,0 +1,1 @@
+"""Inventories and test sets from the definitions that authors write."""

@@ -1,0 +1,1 @@
+"""Concepts with their terms and parents."""
