@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bench.adapters.base import Model
+    from bench.adapters.storage import load_model, save_model
     from bench.data.inventories.selection import build_inventory
     from bench.data.mining.miner import mine
     from bench.errors import UserError
+    from bench.harness.conformance import check
     from bench.harness.results import Result, load_result
-    from bench.harness.runner import run
+    from bench.harness.runner import run, tune
     from bench.records import Dataset, Document, Mention
     from bench.registry import register_dataset, register_model
     from bench.report.description import describe
@@ -30,22 +32,28 @@ __all__ = [
     "Settings",
     "UserError",
     "build_inventory",
+    "check",
     "describe",
+    "load_model",
     "load_result",
     "mine",
     "register_dataset",
     "register_model",
     "run",
+    "save_model",
+    "tune",
 ]
 
 # A name is imported on first use.
 _MODULES = {
     "adapters.base": ["Model"],
+    "adapters.storage": ["load_model", "save_model"],
     "data.inventories.selection": ["build_inventory"],
     "data.mining.miner": ["mine"],
     "errors": ["UserError"],
     "harness.results": ["Result", "load_result"],
-    "harness.runner": ["run"],
+    "harness.conformance": ["check"],
+    "harness.runner": ["run", "tune"],
     "records": ["Dataset", "Document", "Mention"],
     "registry": ["register_dataset", "register_model"],
     "report.description": ["describe"],

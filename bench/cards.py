@@ -42,10 +42,19 @@ class Card(_Strict):
     citation: str = ""
 
 
+class Range(_Strict):
+    low: int | float
+    high: int | float
+    log: bool = False
+
+
 class ModelCard(Card):
     adapter: str | type
     track: Track = "distant"
     settings: dict[str, Any] = {}
+    presets: dict[str, dict[str, Any]] = {}
+    space: dict[str, Range | list[Any]] = {}
+    """What `bench tune` searches."""
 
 
 class PublishedFigure(_Strict):
@@ -99,12 +108,20 @@ def read_cards(folder: str, schema: type[AnyCard]) -> dict[str, AnyCard]:
     cards = {}
     for path in sorted((CARDS / folder).glob("*.toml")):
         try:
-            cards[path.stem] = schema(name=path.stem, **tomllib.loads(path.read_text(encoding="utf-8")))
-        except tomllib.TOMLDecodeError as error:
-            raise UserError(f"{path} is not TOML: {error}.") from error
+            cards[path.stem] = schema(name=path.stem, **_fields(path))
         except ValidationError as error:
             raise UserError(f"{path}: {explain(error)}.") from error
     return cards
+
+
+def _fields(path: Path) -> dict[str, Any]:
+    """A card that `extends` another has its fields and settings, except those that it gives itself."""
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8"))
+        base = _fields(path.with_stem(fields.pop("extends"))) if "extends" in fields else {}
+    except (tomllib.TOMLDecodeError, OSError, RecursionError) as error:
+        raise UserError(f"{path} is not a card in TOML: {error}.") from error
+    return base | fields | {"settings": base.get("settings", {}) | fields.get("settings", {})}
 
 
 def bundled(name: str) -> Path:

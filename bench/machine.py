@@ -52,6 +52,15 @@ def has_native_bfloat16() -> bool:
     return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
 
 
+def half_precision(device: "torch.device") -> "torch.dtype":
+    """The 16-bit type that the device multiplies in hardware, or float32 if it has none."""
+    import torch
+
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.get_device_capability(device)[0] >= 8 else torch.float16
+    return torch.bfloat16 if device.type == "cpu" and has_native_bfloat16() else torch.float32
+
+
 def describe_device(device: "torch.device") -> str:
     import torch
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 Track = Literal["distant", "supervised"]
+Label = tuple[str, str]
+"""An abbreviation and a sense."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +18,10 @@ class Mention:
     abbreviation: str
     sense: str | None = None
     part: str | None = None
+
+    @property
+    def label(self) -> Label:
+        return self.abbreviation, self.sense or ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +61,7 @@ class Size:
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> "Size":
-        labels = [(mention.abbreviation, mention.sense) for _, mention in mentions_of(documents)]
+        labels = [mention.label for _, mention in mentions_of(documents)]
         return cls(len(documents), len(labels), len({short for short, _ in labels}), len(set(labels)))
 
 

@@ -12,11 +12,14 @@ def ward(path): ...
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from bench.cards import AnyCard, DataCard, Kind, ModelCard, read_cards
+from bench.cards import AnyCard, DataCard, Kind, ModelCard, import_object, read_cards
 from bench.errors import UserError, suggest
 from bench.records import Dataset, Track
+
+if TYPE_CHECKING:
+    from bench.adapters.base import Model
 
 Adapter = TypeVar("Adapter", bound=type)
 Reader = TypeVar("Reader", bound=Callable[[Path | None], Dataset])
@@ -47,11 +50,31 @@ def find_card(name: str, cards: dict[str, AnyCard], noun: str) -> AnyCard:
     return cards[name]
 
 
+def adapter_of(card: ModelCard) -> "type[Model]":
+    from bench.adapters.base import Model
+
+    if not issubclass(adapter := import_object(card.adapter), Model):
+        raise UserError(f'The class of the model "{card.name}" must be a subclass of bench.Model.')
+    return adapter  # type: ignore[no-any-return]
+
+
 def register_model(
-    name: str, *, track: Track = "distant", description: str = "", **settings: Any
+    name: str,
+    *,
+    track: Track = "distant",
+    description: str = "",
+    space: dict[str, Any] | None = None,
+    **settings: Any,
 ) -> Callable[[Adapter], Adapter]:
     def register(adapter: Adapter) -> Adapter:
-        card = ModelCard(name=name, adapter=adapter, track=track, description=description, settings=settings)
+        card = ModelCard(
+            name=name,
+            adapter=adapter,
+            track=track,
+            description=description,
+            settings=settings,
+            space=space or {},
+        )
         _add(model_cards(), card, "models")
         return adapter
 

@@ -1,7 +1,5 @@
 """The search and fit of `cnn_relatives_hp` against the plain procedure, in time and in accuracy."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -12,7 +10,7 @@ from bench.registry import model_cards
 from bench.report.metrics import score
 from bench.supervision.resources import Resources
 from benchmarks.plain import PlainCnn
-from benchmarks.runs import knowledge_for, load
+from benchmarks.runs import knowledge_for, load, with_every
 
 SEEDS = (0, 1, 2)
 EVERY = 7
@@ -20,15 +18,7 @@ EVERY = 7
 
 @pytest.fixture(scope="module")
 def subset():
-    """Every seventh abbreviation of `casereports`, in alphabetical order."""
-    data = load("casereports")
-    inventory = dict(list(data.inventory.items())[::EVERY])
-    documents = [
-        replace(document, mentions=mentions)
-        for document in data.documents
-        if (mentions := tuple(m for m in document.mentions if m.abbreviation in inventory))
-    ]
-    return replace(data, inventory=inventory, documents=documents)
+    return with_every(EVERY, load("casereports"))
 
 
 @pytest.mark.benchmark(group="search and fit")

@@ -8,6 +8,8 @@ import bench
 from bench import registry
 from tests.helpers import QUICK
 
+os.environ["HF_HUB_OFFLINE"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -69,3 +71,10 @@ def cli(monkeypatch, capsys):
         return exit_.value.code, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    from tests.checkpoints import write_checkpoint
+
+    return str(write_checkpoint(tmp_path_factory.mktemp("encoders") / "tiny"))

@@ -69,7 +69,16 @@ CHANGES = {
 
 
 def test_every_setting_is_covered_here():
-    covered_apart = {"all_terms", "vectors", "vector_trainer", "exact", "device", "workers", "content_words"}
+    covered_apart = {
+        "all_terms",
+        "vectors",
+        "vector_trainer",
+        "exact",
+        "device",
+        "workers",
+        "content_words",
+        "temperature",
+    }
     assert set(CHANGES) | covered_apart == set(CnnSettings.model_fields)
 
 

@@ -138,7 +138,6 @@ def test_a_fault_inside_an_archive_is_placed_and_leaves_no_copy(empty_cache):
 def offline_hub(monkeypatch, tmp_path):
     import datasets
 
-    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "hub")
 
 

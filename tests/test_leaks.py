@@ -66,7 +66,7 @@ def test_shuffling_the_gold_labels_changes_no_distant_prediction(model):
         for path in (NOTES, write_jsonl("shuffled.jsonl", notes))
     )
     assert answers(shuffled) == answers(true)
-    assert shuffled.metrics != true.metrics
+    assert [p.gold for p in shuffled.predictions()] != [p.gold for p in true.predictions()]
 
 
 @pytest.mark.parametrize("track", ["distant", "supervised"])

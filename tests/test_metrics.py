@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
+from bench.adapters.base import among_candidates
 from bench.harness.results import Prediction
-from bench.harness.scoring import among_candidates
-from bench.records import Sense
 from bench.report.metrics import score
 
 rows = st.tuples(
@@ -51,4 +50,4 @@ def test_metrics_agree_with_scikit_learn(drawn):
     ],
 )
 def test_answers_are_restricted_to_the_candidates(answer, expected):
-    assert among_candidates(answer, (Sense("a", ()), Sense("b", ()))) == expected
+    assert among_candidates(answer, ["a", "b"]) == expected

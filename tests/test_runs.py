@@ -25,10 +25,15 @@ CNNS = [
     f"cnn_{sampler}{context}" for sampler in ("control", "swr", "relatives") for context in ("", "_global")
 ]
 MODELS = ["majority", "svm", "finley", *CNNS, "cnn_relatives_hp"]
+ENCODERS = ["distilbert", "biobert", "bluebert", "msbert", "scibert", "minilm"]
 
 
 def test_the_cards_are_the_documented_ones():
-    assert set(model_cards()) == set(MODELS)
+    assert set(model_cards()) == {
+        *MODELS,
+        *(f"{kind}_{name}" for kind in ("token", "text") for name in ENCODERS),
+        *("crf", "bilstm", "vote", "clinicalbert_control", "clinicalbert_relatives"),
+    }
     assert not data_cards()["sample"].leaderboard
 
 

@@ -1,13 +1,17 @@
 """What the harness asks of a model."""
 
+import json
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from numpy.typing import NDArray
 
 from bench.data.words import Vocabulary
-from bench.records import Document, Inventory, Mention, mentions_of
+from bench.errors import UserError
+from bench.records import Document, Inventory, Label, Mention, mentions_of
 from bench.settings import Settings
 from bench.supervision.contexts import Contexts
 
@@ -18,6 +22,35 @@ Probabilities = dict[str, float]
 """From the name of a candidate sense to its probability. Empty when the model has no answer."""
 
 
+class Answer(dict[str, float]):
+    """Probabilities, with the label that the model would choose from all of them, or None for no label."""
+
+    def __init__(self, probabilities: Iterable[tuple[str, float]], unrestricted: Label | None) -> None:
+        super().__init__(probabilities)
+        self.unrestricted = unrestricted
+
+
+def among_candidates(answer: Mapping[str, float], candidates: Sequence[str]) -> Probabilities:
+    """The answer rescaled over the candidates, or no answer if it gives them no valid probability."""
+    chances = {name: float(answer.get(name, 0)) for name in candidates}
+    total = sum(chances.values())
+    if not 0 < total < math.inf or min(chances.values()) < 0:
+        return {}
+    return {name: round(chance / total, 8) for name, chance in chances.items()}
+
+
+def sense_names(inventory: Inventory) -> dict[str, list[str]]:
+    return {abbreviation: [sense.name for sense in senses] for abbreviation, senses in inventory.items()}
+
+
+def save_senses(senses: Mapping[str, list[str]], folder: Path) -> None:
+    (folder / "senses.json").write_text(json.dumps(senses))
+
+
+def load_senses(folder: Path) -> dict[str, list[str]]:
+    return json.loads((folder / "senses.json").read_text())  # type: ignore[no-any-return]
+
+
 class Model(ABC):
     """The constructor only stores settings, and each fold gets a new instance."""
 
@@ -25,6 +58,15 @@ class Model(ABC):
 
     def __init__(self, settings: Any) -> None:
         self.settings = settings
+
+    @classmethod
+    def build(cls, settings: Any) -> "Model":
+        """The model for these settings, which may be of another class."""
+        return cls(settings)
+
+    def external_digests(self) -> dict[str, str]:
+        """Of what the model reads beside its resources, such as an encoder. Asked for before any work."""
+        return {}
 
     @abstractmethod
     def fit(self, labelled: Sequence[Document], resources: "Resources") -> None:
@@ -38,15 +80,23 @@ class Model(ABC):
         """Plain data about the fit, for the result. Never note text."""
         return {}
 
+    def save(self, folder: Path) -> None:
+        """Write all that `predict` needs into an empty folder, with no pickle and no note text."""
+        raise UserError(f"{type(self).__name__} cannot be saved. Give it the methods save and load.")
+
+    def load(self, folder: Path) -> None:
+        """Take the place of `fit`, from what `save` wrote."""
+        raise UserError(f"{type(self).__name__} cannot be loaded. Give it the methods save and load.")
+
 
 class PerAbbreviationModel(Model):
     """A model with a classifier for each abbreviation that has more than one sense."""
 
-    inventory: Inventory
+    senses: dict[str, list[str]]
 
     def fit(self, labelled: Sequence[Document], resources: "Resources") -> None:
-        self.inventory = resources.inventory
-        self.fit_each([short for short, senses in self.inventory.items() if len(senses) > 1], resources)
+        self.senses = sense_names(resources.inventory)
+        self.fit_each([short for short, senses in self.senses.items() if len(senses) > 1], resources)
 
     @abstractmethod
     def fit_each(self, abbreviations: Sequence[str], resources: "Resources") -> None: ...
@@ -59,8 +109,8 @@ class PerAbbreviationModel(Model):
         by_abbreviation: dict[str, dict[int, tuple[Document, Mention]]] = {}
         answers: list[Probabilities] = []
         for place, (document, mention) in enumerate(mentions_of(documents)):
-            senses = self.inventory.get(mention.abbreviation, ())
-            answers.append({senses[0].name: 1.0} if len(senses) == 1 else {})
+            senses = self.senses.get(mention.abbreviation, ())
+            answers.append({senses[0]: 1.0} if len(senses) == 1 else {})
             if len(senses) > 1:
                 by_abbreviation.setdefault(mention.abbreviation, {})[place] = (document, mention)
         vocabulary = Vocabulary()
@@ -69,7 +119,12 @@ class PerAbbreviationModel(Model):
                 abbreviation, Contexts.around(mentions.values(), self.settings.window, vocabulary)
             )
             if rows is not None:
-                names = [sense.name for sense in self.inventory[abbreviation]]
                 for place, row in zip(mentions, rows.tolist(), strict=True):
-                    answers[place] = dict(zip(names, row, strict=True))
+                    answers[place] = dict(zip(self.senses[abbreviation], row, strict=True))
         return answers
+
+    def save(self, folder: Path) -> None:
+        save_senses(self.senses, folder)
+
+    def load(self, folder: Path) -> None:
+        self.senses = load_senses(folder)

@@ -26,7 +26,7 @@ def describe(
         bool, typer.Option(help="Find the senses that the corpus never spells out.")
     ] = True,
     plots: Annotated[Path | None, typer.Option(help="A folder to draw figures in.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Count a dataset's rows after each filter, its senses, its repeats and what has no training text."""
     from bench.report import description, terminal

@@ -2,13 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from bench.cli import data_commands, options
 from bench.errors import UserError
 from bench.records import Track
+
+if TYPE_CHECKING:
+    from bench.harness.results import Result
 
 # Rich tracebacks print local variables, which would be note text.
 app = typer.Typer(
@@ -22,26 +25,23 @@ app = typer.Typer(
 @app.command()
 def run(
     model: Annotated[list[str], typer.Option(help="A name from `bench list models`. Repeat to compare.")],
-    dataset: Annotated[str, typer.Option(help="A name from `bench list datasets`, or a labelled file.")],
+    dataset: options.Dataset,
     data: options.Data = None,
     inventory: options.Inventory = None,
     corpus: options.Corpus = None,
     ontology: options.Ontology = None,
     track: Annotated[Track | None, typer.Option(help="The model's card names the default.")] = None,
-    seed: Annotated[int, typer.Option(help="Seeds the splits, draws and weights.")] = 0,
-    assignments: Annotated[
-        list[str] | None, typer.Option("--set", help="A setting, as key=value. Repeatable.")
-    ] = None,
-    results: Annotated[Path, typer.Option(help="The folder to save results in.")] = Path("results"),
-    force: Annotated[bool, typer.Option("--force", help="Fit again even if the result is saved.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as one line of JSON.")] = False,
+    seed: options.Seed = 0,
+    assignments: options.Assignments = None,
+    results: options.Results = Path("results"),
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Fit a model, score it on a dataset, and save its predictions."""
     from bench.harness import runner
     from bench.registry import find_card, model_cards
-    from bench.report.terminal import print_results
 
-    settings = dict(map(_parse_assignment, assignments or []))
+    settings = _parse(assignments)
     cards = [find_card(name, model_cards(), "model") for name in model]
     finished = [
         runner.run(
@@ -59,6 +59,52 @@ def run(
         )
         for card in cards
     ]
+    _print(finished, as_json)
+
+
+@app.command()
+def tune(
+    model: Annotated[str, typer.Option(help="A name from `bench list models`.")],
+    dataset: options.Dataset,
+    trials: Annotated[int, typer.Option(help="How many settings each fold tries.")] = 20,
+    data: options.Data = None,
+    inventory: options.Inventory = None,
+    corpus: options.Corpus = None,
+    ontology: options.Ontology = None,
+    seed: options.Seed = 0,
+    assignments: options.Assignments = None,
+    results: options.Results = Path("results"),
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Run on the supervised track, searching the card's space within each fold's training documents."""
+    from bench.harness import runner
+
+    sources = {"data": data, "inventory": inventory, "corpus": corpus, "ontology": ontology}
+    settings = _parse(assignments)
+    result = runner.tune(
+        model, dataset, trials=trials, seed=seed, settings=settings, results=results, force=force, **sources
+    )
+    _print([result], as_json)
+
+
+@app.command()
+def check(
+    model: Annotated[str, typer.Argument(help="A name from `bench list models`.")],
+    assignments: options.Assignments = None,
+) -> None:
+    """Try what every model must do, on the bundled sample. Exits 1 if a check fails."""
+    from bench.harness import conformance
+
+    outcomes = conformance.check(model, _parse(assignments))
+    for name, problem in outcomes.items():
+        print(f"FAILED  {name}: {problem}" if problem else f"ok      {name}")
+    raise typer.Exit(any(outcomes.values()))
+
+
+def _print(finished: "list[Result]", as_json: bool) -> None:
+    from bench.report.terminal import print_results
+
     if as_json:
         print("\n".join(result.model_dump_json() for result in finished))
     else:
@@ -83,6 +129,10 @@ def list_cards(what: Literal["models", "datasets"]) -> None:
 
 for command in (data_commands.fetch, data_commands.describe, data_commands.mine, data_commands.inventory):
     app.command()(command)
+
+
+def _parse(assignments: list[str] | None) -> dict[str, str]:
+    return dict(map(_parse_assignment, assignments or []))
 
 
 def _parse_assignment(assignment: str) -> tuple[str, str]:

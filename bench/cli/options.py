@@ -1,9 +1,11 @@
 """Options that several commands take."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+Dataset = Annotated[str, typer.Option(help="A name from `bench list datasets`, or a labelled file.")]
 Data = Annotated[str | None, typer.Option(help="A local copy of the named dataset's files.")]
 Inventory = Annotated[str | None, typer.Option(help="The candidate senses: a name, a table or LRABR.")]
 Corpus = Annotated[
@@ -13,3 +15,8 @@ Ontology = Annotated[
     list[str] | None, typer.Option(help="A name, OBO file, MeSH file or UMLS release. Repeatable.")
 ]
 Replace = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
+Seed = Annotated[int, typer.Option(help="Seeds the splits, draws and weights.")]
+Assignments = Annotated[list[str] | None, typer.Option("--set", help="A setting, as key=value. Repeatable.")]
+Results = Annotated[Path, typer.Option(help="The folder to save results in.")]
+Force = Annotated[bool, typer.Option("--force", help="Fit again even if the result is saved.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]

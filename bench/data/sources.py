@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 Names = str | Path | Sequence[str | Path]
 
 _ONTOLOGY_FILE = "ontology.arrow"
+_DOCUMENT, _DOCUMENT_LISTS = TypeAdapter(Document), ("documents", "originals")
 
 
 def listed(names: Names) -> list[str | Path]:
@@ -65,15 +67,27 @@ def read_dataset(given: Input, inventory: Inventory | None, corpora: Sequence[Co
 
     if not corpora and not source_of(card):
         return read()
-    schema = TypeAdapter(Dataset)
     labels = [file_digest(path) for path in sorted(bundled("").rglob("*.tsv"))]
     content = [source.digest for source in corpora] or given.digest
-    entry = cached(
-        "datasets",
-        [card.reader, options, content, labels, code_digest()],
-        lambda new: (new / "dataset.json").write_bytes(schema.dump_json(read())),
-    )
-    return schema.validate_json((entry / "dataset.json").read_bytes())
+    inputs = [card.reader, options, content, labels, code_digest()]
+    return _load_dataset(cached("datasets", inputs, lambda folder: _save_dataset(read(), folder)))
+
+
+def _save_dataset(dataset: Dataset, folder: Path) -> None:
+    """A document at a time, so that the text is never held twice."""
+    rest = replace(dataset, documents=[], originals=[])
+    (folder / "dataset.json").write_bytes(TypeAdapter(Dataset).dump_json(rest))
+    for name in _DOCUMENT_LISTS:
+        with (folder / f"{name}.json").open("wb") as file:
+            file.writelines(_DOCUMENT.dump_json(document) + b"\n" for document in getattr(dataset, name))
+
+
+def _load_dataset(folder: Path) -> Dataset:
+    dataset = TypeAdapter(Dataset).validate_json((folder / "dataset.json").read_bytes())
+    for name in _DOCUMENT_LISTS:
+        with (folder / f"{name}.json").open("rb") as file:
+            getattr(dataset, name).extend(map(_DOCUMENT.validate_json, file))
+    return dataset
 
 
 def load_inventory(name: str | Path) -> Inventory:

@@ -22,7 +22,9 @@ class Fold:
     shown: list[Document]
     """The test documents as the model gets them."""
 
-    def condensed(self, max_words: int) -> "Fold":
+    def condensed(self, max_words: int | None) -> "Fold":
+        if not max_words:
+            return self
         labelled, shown = ([condensed(d, max_words) for d in side] for side in (self.labelled, self.shown))
         return replace(self, labelled=labelled, shown=shown)
 

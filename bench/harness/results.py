@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
 from bench.cache import build_folder
 from bench.errors import UserError, explain
-from bench.records import Track
+from bench.records import Label, Track
 
 FORMAT_VERSION = 1
 
@@ -27,6 +27,16 @@ class Prediction(BaseModel):
     group: str
     """The id of the first document with the same patient or nearly the same text."""
     part: str | None
+    unrestricted: Label | Literal["NA_word"] | None = None
+    """The choice among all labels, from a model that makes one."""
+
+
+class TaggedDocument(BaseModel):
+    document: str
+    n_words: int
+    """Those that are scored, which unlabelled uses of abbreviations are not."""
+    tags: list[tuple[int, Label | None, Label | None]]
+    """The place, gold label and predicted label of each word where either is not `NA_word`."""
 
 
 class Timings(BaseModel):
@@ -47,6 +57,8 @@ class Result(BaseModel):
     n_unanswered: int
     metrics: dict[str, float]
     metrics_by_part: dict[str, dict[str, float]]
+    extra_metrics: dict[str, dict[str, float]] = {}
+    trials: int = 0
     timings: Timings
     resumed: bool
     settings: dict[str, Any]
@@ -68,10 +80,16 @@ class Result(BaseModel):
         with (self.path / "predictions.jsonl").open("rb") as file:
             return [Prediction.model_validate_json(line) for line in file]
 
-    def save(self, predictions: Sequence[Prediction]) -> None:
+    def tags(self) -> list[TaggedDocument]:
+        """A tagger's labels for every word."""
+        lines = (self.path / "tags.jsonl").read_bytes().splitlines() if "token" in self.extra_metrics else []
+        return [TaggedDocument.model_validate_json(line) for line in lines]
+
+    def save(self, predictions: Sequence[Prediction], tags: Sequence[TaggedDocument]) -> None:
         def write(folder: Path) -> None:
-            with (folder / "predictions.jsonl").open("w", encoding="utf-8") as file:
-                file.writelines(prediction.model_dump_json() + "\n" for prediction in predictions)
+            for name, rows in (("predictions", predictions), ("tags", tags)):
+                if lines := [row.model_dump_json(exclude_defaults=True) + "\n" for row in rows]:
+                    (folder / f"{name}.jsonl").write_text("".join(lines), "utf-8")
             (folder / "result.json").write_text(
                 self.model_dump_json(indent=1, exclude={"path"}) + "\n", "utf-8"
             )

@@ -5,12 +5,14 @@ from collections import ChainMap, Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from bench.cache import entry_path, write_atomically
 from bench.data.sources import Names
 from bench.digests import digest
+from bench.errors import UserError
 from bench.harness.benchmark import Benchmark
 from bench.harness.provenance import adapter_digest, package_versions
 from bench.harness.request import Request
@@ -19,7 +21,8 @@ from bench.harness.scoring import FoldOutcome, run_fold
 from bench.machine import describe_machine
 from bench.progress import note
 from bench.records import Track
-from bench.report.metrics import score, score_parts
+from bench.report.metrics import score, score_parts, score_unrestricted
+from bench.report.tag_metrics import score_tags
 from bench.stopwatch import Stopwatch
 from bench.supervision.knowledge import Knowledge
 from bench.supervision.resources import Resources
@@ -38,18 +41,39 @@ def run(
     settings: Mapping[str, object] | None = None,
     results: str | Path = "results",
     force: bool = False,
+    trials: int = 0,
 ) -> Result:
     """Fit, predict, score and save. The arguments are the options of `bench run`.
 
     A saved result of the same request, inputs and code is returned as it is, unless `force` is set.
+    `trials` is for `tune`.
     """
-    request = Request.of(model, dataset, data, inventory, corpus, ontology, track, seed, settings or {})
+    request = Request.of(
+        model,
+        dataset,
+        data=data,
+        inventory=inventory,
+        corpus=corpus,
+        ontology=ontology,
+        track=track,
+        seed=seed,
+        overrides=settings or {},
+        trials=trials,
+    )
     return _Run(request, Path(results)).result(force)
+
+
+def tune(model: str, dataset: str | Path, *, trials: int = 20, **options: Any) -> Result:
+    """`run` on the supervised track, where each fold first searches its training documents for settings."""
+    if trials < 2:
+        raise UserError("A search needs 2 trials or more, since the first keeps the card's settings.")
+    return run(model, dataset, track="supervised", trials=trials, **options)
 
 
 class _Run:
     def __init__(self, request: Request, results: Path) -> None:
         self.request = request
+        external = request.adapter.build(request.settings).external_digests()
         stopwatch = Stopwatch()
         with stopwatch.timing("dataset"):
             self.benchmark = benchmark = Benchmark.load(request.materials)
@@ -58,9 +82,10 @@ class _Run:
         self.knowledge = Knowledge(
             benchmark.inventory, *sources, request.settings, benchmark.withheld, stopwatch
         )
-        self.digests = benchmark.digests | {"code": adapter_digest(request.adapter)}
+        self.digests = benchmark.digests | external | {"code": adapter_digest(request.adapter)}
         self.packages = package_versions()
-        key = digest(request.described(), self.digests, self.packages)
+        self.study = [request.described(), self.digests, self.packages, repr(request.space)]
+        key = digest(self.study, request.trials)
         self.shelf = Shelf(results, request.materials.dataset.card.name, request.model, key)
         self.work = entry_path("runs", key)
 
@@ -89,15 +114,29 @@ class _Run:
             note(f"Fold {number + 1} of {len(self.folds)}")
         checkpoints = saved.with_suffix("")
         checkpoints.mkdir(parents=True, exist_ok=True)
-        if max_words := request.settings.content_words:
-            fold = fold.condensed(max_words)
         resources = Resources(self.knowledge, fold.labelled, request.track, request.seed, checkpoints)
-        outcome = run_fold(request.adapter(request.settings), self.benchmark, fold, resources)
+        settings, tuning = request.settings, {}
+        if request.trials:
+            from bench.harness.tuning import best_settings, search
+
+            log = entry_path("studies", [self.study, number])
+            with self.knowledge.stopwatch.timing("tuning"):
+                trials = search(request, self.benchmark, fold, resources, log)
+            tuning = {"tuned_settings": best_settings(trials), "trials": trials}
+            settings = settings.changed(best_settings(trials))
+        fold = fold.condensed(settings.content_words)
+        model = request.adapter.build(settings)
+        outcome = run_fold(model, self.benchmark, fold, resources.under(settings, "fit", fold.labelled))
+        outcome.details = outcome.details | tuning
         write_atomically(saved, outcome.model_dump_json().encode())
         return outcome
 
     def _save(self, outcomes: list[FoldOutcome], resumed: bool) -> Result:
         predictions = [prediction for outcome in outcomes for prediction in outcome.predictions]
+        tags = [document for outcome in outcomes for document in outcome.tags]
+        extra_metrics = score_tags(tags) if tags else {}
+        if any(prediction.unrestricted for prediction in predictions):
+            extra_metrics["unrestricted"] = score_unrestricted(predictions)
         inputs = dict(ChainMap(*(outcome.inputs for outcome in outcomes)))
         unread: dict[str, object] = {kind: [] for kind in ("corpus", "ontology") if kind not in inputs}
         result = Result(
@@ -107,6 +146,8 @@ class _Run:
             n_unanswered=sum(prediction.predicted is None for prediction in predictions),
             metrics=score(predictions),
             metrics_by_part=score_parts(predictions),
+            extra_metrics=extra_metrics,
+            trials=self.request.trials,
             timings=_timings(outcomes),
             resumed=resumed,
             counts=dict(ChainMap(*(outcome.counts for outcome in outcomes), self.benchmark.counts)),
@@ -118,7 +159,7 @@ class _Run:
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             path=self.shelf.folder(digest(inputs)),
         )
-        result.save(predictions)
+        result.save(predictions, tags)
         return result
 
 

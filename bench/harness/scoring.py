@@ -1,16 +1,18 @@
 """Fitting a model on one fold and recording its answers."""
 
-import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
 
-from bench.adapters.base import Model, Probabilities
+from bench.adapters.base import Answer, Model, Probabilities, among_candidates, sense_names
+from bench.adapters.tagging.base import Tagger
+from bench.adapters.tagging.words import Abbreviations, Tags, Words
 from bench.errors import UserError
 from bench.harness.benchmark import Benchmark, Fold
-from bench.harness.results import Prediction
-from bench.records import Sense, mentions_of
+from bench.harness.results import Prediction, TaggedDocument
+from bench.records import mentions_of
 from bench.supervision.resources import Resources
 
 
@@ -18,6 +20,7 @@ class FoldOutcome(BaseModel):
     """All that a finished fold adds to a result, so that a resumed run need not repeat it."""
 
     predictions: list[Prediction]
+    tags: list[TaggedDocument]
     details: dict[str, Any]
     seconds: dict[str, float]
     inputs: dict[str, str]
@@ -31,7 +34,20 @@ def run_fold(model: Model, benchmark: Benchmark, fold: Fold, resources: Resource
         model.fit(fold.labelled, resources)
     with knowledge.stopwatch.timing("predict"):
         answers = list(model.predict(fold.shown))
+    return FoldOutcome(
+        predictions=predictions_of(answers, model, benchmark, fold),
+        tags=_tag_fold(model, benchmark, fold) if isinstance(model, Tagger) else [],
+        details=model.details(),
+        seconds=knowledge.stopwatch.take(),
+        inputs=knowledge.used,
+        counts=knowledge.counts,
+        digests=knowledge.derived,
+    )
 
+
+def predictions_of(
+    answers: list[Probabilities], model: Model, benchmark: Benchmark, fold: Fold
+) -> list[Prediction]:
     mentions = list(mentions_of(fold.test))
     if len(answers) != len(mentions) or not all(isinstance(answer, Mapping) for answer in answers):
         raise UserError(
@@ -40,9 +56,9 @@ def run_fold(model: Model, benchmark: Benchmark, fold: Fold, resources: Resource
         )
     documents = benchmark.documents
     group_of = {doc.id: documents[first].id for doc, first in zip(documents, benchmark.groups, strict=True)}
-    predictions = []
+    candidates, predictions = sense_names(benchmark.inventory), []
     for (document, mention), answer in zip(mentions, answers, strict=True):
-        probabilities = among_candidates(answer, benchmark.inventory.get(mention.abbreviation, ()))
+        probabilities = among_candidates(answer, candidates.get(mention.abbreviation, []))
         predictions.append(
             Prediction(
                 document=document.id,
@@ -55,22 +71,24 @@ def run_fold(model: Model, benchmark: Benchmark, fold: Fold, resources: Resource
                 fold=fold.number,
                 group=group_of[document.id],
                 part=mention.part,
+                unrestricted=answer.unrestricted or "NA_word" if isinstance(answer, Answer) else None,
             )
         )
-    return FoldOutcome(
-        predictions=predictions,
-        details=model.details(),
-        seconds=knowledge.stopwatch.take(),
-        inputs=knowledge.used,
-        counts=knowledge.counts,
-        digests=knowledge.derived,
-    )
+    return predictions
 
 
-def among_candidates(answer: Probabilities, candidates: tuple[Sense, ...]) -> Probabilities:
-    """The answer rescaled over the candidates, or no answer if it gives them no valid probability."""
-    chances = {sense.name: float(answer.get(sense.name, 0)) for sense in candidates}
-    total = sum(chances.values())
-    if not 0 < total < math.inf or min(chances.values()) < 0:
-        return {}
-    return {name: round(chance / total, 8) for name, chance in chances.items()}
+def _tag_fold(tagger: Tagger, benchmark: Benchmark, fold: Fold) -> list[TaggedDocument]:
+    known, tagged = Abbreviations(benchmark.inventory), []
+    guesses = tagger.tag([document.text for document in fold.shown])
+    for test, shown, guessed in zip(fold.test, fold.shown, guesses, strict=True):
+        mentions = (
+            replace(m, sense=gold.sense) for m, gold in zip(shown.mentions, test.mentions, strict=True)
+        )
+        gold = Tags.of(replace(shown, mentions=tuple(mentions)), Words(shown.text), known)
+        tags = [
+            (place, gold.labels.get(place), guess)
+            for place, guess in enumerate(guessed)
+            if place not in gold.masked and (guess or place in gold.labels)
+        ]
+        tagged.append(TaggedDocument(document=test.id, n_words=len(guessed) - len(gold.masked), tags=tags))
+    return tagged

@@ -83,7 +83,7 @@ def describe(
 def _sense_counts(benchmark: Benchmark) -> dict[str, dict[str, int]]:
     senses = {short: {sense.name: 0 for sense in listed} for short, listed in benchmark.inventory.items()}
     for (short, name), count in label_counts(benchmark.documents).items():
-        senses.setdefault(short, {})[name or ""] = count
+        senses.setdefault(short, {})[name] = count
     return dict(sorted(senses.items()))
 
 
@@ -91,7 +91,7 @@ def _in_one_group(benchmark: Benchmark) -> list[tuple[str, str]]:
     groups: dict[tuple[str, str], set[int]] = {}
     for document, group in zip(benchmark.documents, benchmark.groups, strict=True):
         for mention in document.mentions:
-            groups.setdefault((mention.abbreviation, mention.sense or ""), set()).add(group)
+            groups.setdefault(mention.label, set()).add(group)
     return sorted(label for label, found in groups.items() if len(found) == 1)
 
 

@@ -49,9 +49,26 @@ def print_results(results: Sequence[Result]) -> None:
     print_table(["model", "track", *_COLUMNS.values(), "fit\n(s)"], rows, numeric=True)
     _print_counts(first.counts)
     for result in results:
+        _print_extras(result)
         if result.n_unanswered:
             print(f"{result.model} had no answer for {result.n_unanswered:,} mentions, which count as wrong.")
         print(f"Saved in {result.path}")
+
+
+def _print_extras(result: Result) -> None:
+    tuned = result.folds[0].get("tuned_settings") is not None
+    if result.changed_settings and not tuned:
+        changes = ", ".join(f"{name}={result.settings[name]}" for name in result.changed_settings)
+        print(f"{result.model} ran with {changes}.")
+    for number, fold in enumerate(result.folds if tuned else [], 1):
+        changes = ", ".join(f"{name}={value}" for name, value in fold["tuned_settings"].items())
+        print(f"Fold {number} chose {changes or 'the settings as they were'}.")
+    titles = {"unrestricted": "without postprocessing", "token": "over every word", "span": "by span"}
+    for kind, scores in result.extra_metrics.items():
+        shown = [
+            f"{name.replace('_', ' ')} {100 * value:.1f}" for name, value in scores.items() if "f1" in name
+        ]
+        print(f"{result.model} {titles[kind]}: {', '.join(shown).replace('f1', 'F1')}.")
 
 
 def print_description(described: "Description") -> None:

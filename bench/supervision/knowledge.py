@@ -1,7 +1,7 @@
 """What a run knows without labels. Each part is built or loaded when first used, and shared by the folds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -44,6 +44,12 @@ class Knowledge:
             "ontology": lambda: digest([source.digest for source in self.ontologies]),
             "vectors": lambda: remembered_digest(self._vectors_file),
         }
+
+    def under(self, settings: Settings) -> "Knowledge":
+        """The same inputs with other settings. What it reads is recorded here too."""
+        other = replace(self, settings=settings)
+        other.used, other.derived, other.counts = self.used, self.derived, self.counts
+        return other
 
     def is_current(self, used: dict[str, str]) -> bool:
         """Whether the inputs that an earlier run read are as they were."""
@@ -103,7 +109,7 @@ class Knowledge:
     @cached_property
     def idf(self) -> Idf:
         with self.stopwatch.timing("idf"):
-            return Idf(self.corpus, self.settings.vector_min_documents)
+            return Idf.of(self.corpus, self.settings.vector_min_documents)
 
     @cached_property
     def senses(self) -> list[Sense]:

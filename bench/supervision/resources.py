@@ -1,5 +1,6 @@
 """What `fit` is given beside its labelled documents. All of it is lazy and free of test documents."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain
@@ -8,16 +9,18 @@ from pathlib import Path
 from bench.data.near_copies import document_groups
 from bench.data.ontologies.ontology import Ontology
 from bench.data.phrases import is_part_of
+from bench.data.words import merge_digits, phrase
 from bench.digests import stable_hash
 from bench.records import Document, Inventory, Mention, Sense, Track
-from bench.settings import Sampler
+from bench.settings import Sampler, Settings
+from bench.supervision.contexts import abbreviation_word
 from bench.supervision.corpus import Corpus
 from bench.supervision.idf import Idf
 from bench.supervision.knowledge import Knowledge
 from bench.supervision.pools import Pool, Source, Split
 from bench.supervision.relatives import Relative
 from bench.supervision.rows import CorpusRows, LabelledRows, Rows
-from bench.supervision.samplers import DEFAULT_TEMPERATURE, draw
+from bench.supervision.samplers import draw
 from bench.supervision.scan import Occurrences
 from bench.supervision.vectors import WordVectors
 
@@ -34,6 +37,13 @@ class Resources:
         self.checkpoints = checkpoints
         self._labelled = labelled
         self._settings = knowledge.settings
+
+    def under(self, settings: Settings, name: str, labelled: Sequence[Document] | None = None) -> "Resources":
+        """For a model within a model, which has settings and checkpoints of its own."""
+        (checkpoints := self.checkpoints / name).mkdir(exist_ok=True)
+        labelled = self._labelled if labelled is None else labelled
+        knowledge = self.knowledge if settings == self._settings else self.knowledge.under(settings)
+        return Resources(knowledge, labelled, self.track, self.seed, checkpoints)
 
     @property
     def inventory(self) -> Inventory:
@@ -55,6 +65,18 @@ class Resources:
     def idf(self) -> Idf:
         return self.knowledge.idf
 
+    @cached_property
+    def common_words(self) -> set[str]:
+        """The words, digits merged, of two training documents or more. A saved model may hold no others."""
+        words: dict[int, set[str]] = {}
+        for document, group in zip(self._labelled, self._groups, strict=True):
+            words.setdefault(group, set()).update(merge_digits(phrase(document.text)).split())
+        common = {word for word, count in Counter(chain.from_iterable(words.values())).items() if count > 1}
+        if self.track == "distant" or self._settings.sampler == "relatives":
+            with self.knowledge.stopwatch.timing("idf"):
+                common |= Idf.of(self.corpus, 2).words
+        return common | set(map(abbreviation_word, self.inventory))
+
     @property
     def split(self) -> Split:
         """Labelled rows are already apart from the test fold, so none of them is held out again."""
@@ -65,11 +87,9 @@ class Resources:
         """A seed that does not depend on which other abbreviations the run has."""
         return stable_hash(self.seed, abbreviation, repeat) % 2**32
 
-    def sample(
-        self, sampler: Sampler | None = None, temperature: float = DEFAULT_TEMPERATURE
-    ) -> list[Document]:
+    def sample(self, sampler: Sampler | None = None, temperature: float | None = None) -> list[Document]:
         """A training set for the whole inventory: one document, with one labelled mention, for each draw."""
-        sampler = sampler or self._settings.sampler
+        sampler, temperature = sampler or self._settings.sampler, temperature or self._settings.temperature
         documents = []
         for abbreviation in self.inventory:
             pool, seed = self.pool(abbreviation, sampler, validation=False), self.seed_for(abbreviation)
@@ -131,9 +151,13 @@ class Resources:
         )
 
     @cached_property
+    def _groups(self) -> list[int]:
+        return document_groups(self._labelled).tolist()  # type: ignore[no-any-return]
+
+    @cached_property
     def _labels(self) -> dict[tuple[str, str | None], list[tuple[Document, Mention, int]]]:
         rows: dict[tuple[str, str | None], list[tuple[Document, Mention, int]]] = {}
-        for document, first in zip(self._labelled, document_groups(self._labelled), strict=True):
+        for document, first in zip(self._labelled, self._groups, strict=True):
             group = stable_hash(self._labelled[first].text)
             for mention in document.mentions:
                 rows.setdefault((mention.abbreviation, mention.sense), []).append((document, mention, group))

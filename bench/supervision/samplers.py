@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 from bench.ragged import Flags, Ints
 from bench.settings import Sampler
 
-DEFAULT_TEMPERATURE = 1.0
-
 
 @dataclass(frozen=True)
 class Layout:

@@ -1,5 +1,6 @@
 """Word vectors, with fastText's character n-grams for words that they lack."""
 
+import shutil
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ JOINER = "_"
 
 class WordVectors:
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self.words = (folder / "words.txt").read_text(encoding="utf-8").split("\n")
         self._rows = {word: row for row, word in enumerate(self.words)}
         self._arrays = load_file(folder / "vectors.safetensors")
@@ -36,6 +38,9 @@ class WordVectors:
             arrays["ngram_lengths"] = np.array([keyed_vectors.min_n, keyed_vectors.max_n])
         (folder / "words.txt").write_text("\n".join(rows), encoding="utf-8")
         save_file(arrays, folder / "vectors.safetensors")
+
+    def copy_to(self, folder: Path) -> None:
+        shutil.copytree(self._folder, folder, dirs_exist_ok=True)
 
     @cached_property
     def digest(self) -> str:

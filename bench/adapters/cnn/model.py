@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from numpy.typing import NDArray
 from safetensors import safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file, save, save_file
 
 from bench.adapters.base import PerAbbreviationModel
 from bench.adapters.cnn.features import Features, featurise
@@ -22,7 +22,9 @@ from bench.machine import choose_device, describe_device, one_torch_thread, work
 from bench.parallel import run_all
 from bench.progress import stage
 from bench.supervision.contexts import Contexts
+from bench.supervision.idf import Idf
 from bench.supervision.resources import Resources
+from bench.supervision.vectors import WordVectors
 
 
 class Cnn(PerAbbreviationModel):
@@ -82,6 +84,24 @@ class Cnn(PerAbbreviationModel):
     def details(self) -> dict[str, Any]:
         pretraining = {"pretraining": self.pretrained.details} if self.pretrained else {}
         return {"device": describe_device(self.device), **pretraining, "abbreviations": self._fits}
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        self.vectors.copy_to(folder)
+        if self.idf:
+            self.idf.copy_to(folder)
+        tensors = {
+            f"{name} {short}": value for short, its in self.weights.items() for name, value in its.items()
+        }
+        save_file(tensors, folder / "networks.safetensors")
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        self.vectors, self.idf = WordVectors(folder), Idf(folder) if self.settings.global_context else None
+        self.weights = {}
+        for key, value in load_file(folder / "networks.safetensors").items():
+            name, _, short = key.partition(" ")
+            self.weights.setdefault(short, {})[name] = value
 
 
 def _solve_and_save(problem: Problem, device: torch.device, checkpoint: Path) -> None:

@@ -32,6 +32,8 @@ class CnnSettings(Settings):
     def _check_ranges(self) -> Self:
         if self.min_temperature > self.max_temperature:
             raise ValueError("min_temperature is above max_temperature")
+        if self.temperature != 1:
+            raise ValueError("the CNN searches for its temperature; set min_temperature and max_temperature")
         if self.window != "note" and self.local_window > self.window:
             raise ValueError("local_window is wider than window")
         return self

@@ -6,12 +6,10 @@ from dataclasses import replace
 
 from bench.data.content_words import count_content_words
 from bench.digests import stable_hash
-from bench.records import Dataset, Document, Inventory, Mention, Size, mentions_of
+from bench.records import Dataset, Document, Inventory, Label, Mention, Size, mentions_of
 
 LAST_WORD = 110
 ROWS_TO_SPARE = 500
-
-Label = tuple[str, str | None]
 
 
 class Funnel:
@@ -38,12 +36,8 @@ class Funnel:
         return Dataset(self.rows, inventory, partial, dict(+self.counts), steps=self.steps)
 
 
-def label_of(mention: Mention) -> Label:
-    return mention.abbreviation, mention.sense
-
-
 def label_counts(rows: Iterable[Document]) -> Counter[Label]:
-    return Counter(label_of(mention) for _, mention in mentions_of(rows))
+    return Counter(mention.label for _, mention in mentions_of(rows))
 
 
 def keep_most_frequent(funnel: Funnel, uses: Counter[Label], abbreviations: int, labels: int) -> None:
@@ -58,7 +52,7 @@ def keep_most_frequent(funnel: Funnel, uses: Counter[Label], abbreviations: int,
     funnel.keep_mentions(
         f"top {abbreviations} abbreviations, {labels:,} labels",
         "outside the most frequent labels",
-        lambda mention: label_of(mention) in kept,
+        lambda mention: mention.label in kept,
     )
 
 
@@ -73,7 +67,7 @@ def keep_early_mentions(funnel: Funnel) -> None:
 
 def thin(funnel: Funnel) -> None:
     """Drop a row while each of its labels has 500 other rows left, in an order set by a hash."""
-    labels = {row.id: set(map(label_of, row.mentions)) for row in funnel.rows}
+    labels = {row.id: {mention.label for mention in row.mentions} for row in funnel.rows}
     left = Counter(label for its_labels in labels.values() for label in its_labels)
     dropped = set()
     for id_ in sorted(labels, key=stable_hash):

@@ -4,6 +4,7 @@ import heapq
 import re
 from collections import Counter
 from pathlib import Path
+from sys import intern
 
 from bench.data.labelled.filters import Funnel, keep_early_mentions, keep_most_frequent, label_counts, thin
 from bench.data.tables import Columns, read_table
@@ -72,7 +73,7 @@ def _document(key: int, text: str, rows: list[str], counts: Counter[str]) -> Doc
             counts["mentions outside their text, or without one label"] += len(labels)
             continue
         start, word = len(text) - len(rest[0]), rest[0].split(maxsplit=1)[0]
-        mentions.append(Mention(start, start + len(word), word, labels[0]))
+        mentions.append(Mention(start, start + len(word), intern(word), intern(labels[0])))
         counts["repeated mentions"] += len(labels) - 1
     counts["rows left with no mention"] += not mentions
     return Document(f"{key:016x}", text, tuple(mentions))

@@ -6,16 +6,9 @@ from pathlib import Path
 
 from bench.data.inventories.senses import make_sense
 from bench.data.labelled import casi
-from bench.data.labelled.filters import (
-    Label,
-    keep_early_mentions,
-    keep_most_frequent,
-    label_counts,
-    label_of,
-    thin,
-)
+from bench.data.labelled.filters import keep_early_mentions, keep_most_frequent, label_counts, thin
 from bench.data.words import whole_word
-from bench.records import Dataset, Document
+from bench.records import Dataset, Document, Label
 
 MIN_ROWS = 5
 
@@ -26,7 +19,7 @@ def read(path: Path, abbreviations: int | None = None, labels: int | None = None
     funnel.keep_mentions(
         f"labels of {MIN_ROWS} rows or more",
         f"of labels with under {MIN_ROWS} rows",
-        lambda mention: counts[label_of(mention)] >= MIN_ROWS,
+        lambda mention: counts[mention.label] >= MIN_ROWS,
     )
     if abbreviations and labels:
         keep_most_frequent(funnel, _uses(funnel.rows), abbreviations, labels)
@@ -50,5 +43,5 @@ def _uses(rows: list[Document]) -> Counter[Label]:
     uses: Counter[Label] = Counter()
     for row in rows:
         (mention,) = row.mentions
-        uses[label_of(mention)] += len(whole_word(mention.abbreviation).findall(row.text)) or 1
+        uses[mention.label] += len(whole_word(mention.abbreviation).findall(row.text)) or 1
     return uses

@@ -1,0 +1,1 @@
+"""Networks over sequences: the BERT classifiers and the BiLSTM, with one training loop."""

@@ -1,0 +1,52 @@
+"""A fitted model as a private folder of JSON and safetensors. Loading runs no code from the folder."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from safetensors import SafetensorError
+
+from bench.adapters.base import Model
+from bench.cache import build_folder
+from bench.errors import UserError
+from bench.registry import adapter_of, find_card, model_cards
+
+FORMAT_VERSION = 1
+_MANIFEST = "model.json"
+
+
+class _Manifest(BaseModel):
+    format_version: int
+    model: str
+    settings: dict[str, Any]
+
+
+def save_model(name: str, model: Model, folder: str | Path) -> None:
+    """`name` is the card's. Only an empty folder or another saved model is replaced."""
+    folder = Path(folder).expanduser().resolve()
+    if folder.exists() and not (folder / _MANIFEST).exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UserError(f"{folder} holds something other than a saved model. Give another folder.")
+    manifest = _Manifest(format_version=FORMAT_VERSION, model=name, settings=model.settings.described())
+
+    def write(new: Path) -> None:
+        new.chmod(0o700)
+        model.save(new)
+        (new / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+
+    build_folder(folder, write)
+
+
+def load_model(folder: str | Path, device: str = "auto") -> Model:
+    folder = Path(folder).expanduser()
+    try:
+        manifest = _Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+        if manifest.format_version > FORMAT_VERSION:
+            raise UserError(
+                f"{folder} has format version {manifest.format_version}. Upgrade abbrbench to open it."
+            )
+        adapter = adapter_of(find_card(manifest.model, model_cards(), "model"))
+        model = adapter.build(adapter.settings_class.parse(manifest.settings | {"device": device}))
+        model.load(folder)
+    except (OSError, ValueError, SafetensorError) as error:
+        raise UserError(f"{folder} is not a whole saved model ({error}).") from error
+    return model
