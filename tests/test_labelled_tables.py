@@ -1,4 +1,5 @@
 import datetime
+import json
 from pathlib import Path
 
 import openpyxl
@@ -164,3 +165,24 @@ def test_a_cell_merged_down_belongs_to_each_row():
     workbook.active.merge_cells("A2:A3")
     workbook.save("notes.xlsx")
     assert [document.patient for document in users.read(Path("notes.xlsx")).documents] == ["p1", "p1"]
+
+
+def test_a_json_array_reads_as_its_lines_do():
+    Path("notes.json").write_text(json.dumps(read_jsonl(NOTES), indent=2), encoding="utf-16")
+    assert users.read(Path("notes.json")) == users.read(NOTES)
+
+
+def test_an_abbreviation_typed_in_lower_case_joins_the_others():
+    rows = [["a RA", "RA"], ["b RA", "ra"], ["c Ca", "CA"], ["d Ca", "Ca"], ["e PT", "pt"], ["f pt", "pt"]]
+    dataset = users.read(
+        write_table("notes.csv", [["text", "abbreviation", "sense"], *([*row, "x"] for row in rows)])
+    )
+    assert [d.mentions[0].abbreviation for d in dataset.documents] == ["RA", "RA", "CA", "Ca", "pt", "pt"]
+
+
+def test_a_patient_is_one_however_a_spreadsheet_wrote_the_id():
+    rows = [
+        [f"w{n} RA", "RA", "x", patient] for n, patient in enumerate(["007", "7.0", "7", "p8", "P8", "70"])
+    ]
+    path = write_table("notes.csv", [["text", "abbreviation", "sense", "MRN"], *rows])
+    assert bench.describe(path, search_corpus=False).groups == 3

@@ -125,7 +125,8 @@ def test_a_bad_mention_is_reported_with_its_line(mentions, message):
     ("content", "message"),
     [
         (b'{"text": "a"}\n{"text": "Jane Roe', "line 2: not JSON"),
-        (b'[{"text": "Jane Roe"}]', "line 1: not a JSON object"),
+        (b'"Jane Roe"', "line 1: not a JSON object"),
+        (b'["Jane Roe"]', "item 1: not a JSON object"),
         (b'{"text": {"body": "Jane Roe"}}', "line 1: the text is a dict"),
         (b'{"text": "a"}\n{"body": "Jane Roe"}', "line 2: each row needs text"),
         (b'{"note": "Jane Roe"}', "no header row with the column text.*fields are note.*::text=COLUMN"),

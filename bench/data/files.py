@@ -14,6 +14,7 @@ from bench.errors import UserError
 
 MAX_NOTE_CHARACTERS = 10_000_000
 _STREAMED_MEGABYTES = 32
+_OPENING_BYTES = 1 << 16
 
 
 @contextmanager
@@ -64,8 +65,10 @@ def read_lines(path: Path) -> Iterator[str]:
             ) from None
 
 
-def first_line(path: Path) -> str:
-    return next((line.strip() for line in read_lines(path) if line.strip()), "")
+def read_opening(path: Path) -> str:
+    """Enough of the start to tell the file's layout."""
+    with opened(path) as file:
+        return decode(file.read(_OPENING_BYTES), path).lstrip()
 
 
 def format_of(path: PurePath) -> str:

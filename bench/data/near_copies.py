@@ -63,8 +63,8 @@ def document_grams(documents: Sequence[Document]) -> Grams:
 
 
 def patient_hash(document: Document) -> int:
-    """Zero where the patient is not known."""
-    return stable_hash(document.patient) if document.patient else 0
+    """Zero where the patient is not known. Spreadsheets write one id as "007", "7" and "7.0"."""
+    return stable_hash(document.patient.casefold().removesuffix(".0").lstrip("0")) if document.patient else 0
 
 
 def document_groups(documents: Sequence[Document]) -> Ints:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.cache import write_atomically
-from bench.data.files import existing_file, first_line, format_of, read_lines
+from bench.data.files import existing_file, format_of, read_lines, read_opening
 from bench.data.inventories.senses import make_inventory, make_sense
 from bench.data.tables import TABLE_FORMATS, Columns, Row, read_table
 from bench.errors import UserError, file_error
@@ -23,7 +23,7 @@ _GUARD = re.compile(r"^'(?='*[=+\-@])")
 
 def read_inventory(path: Path) -> Inventory:
     """Rows of one abbreviation and group are spellings of one sense, which takes the first row's name."""
-    is_lrabr = format_of(existing_file(path)) not in TABLE_FORMATS and _LRABR_ROW.match(first_line(path))
+    is_lrabr = format_of(existing_file(path)) not in TABLE_FORMATS and _LRABR_ROW.match(read_opening(path))
     names: dict[tuple[str, str], str] = {}
     entries = []
     for place, cells in _lrabr_rows(path) if is_lrabr else read_table(path, _COLUMNS):
@@ -42,7 +42,7 @@ def read_inventory(path: Path) -> Inventory:
 
 def _lrabr_rows(path: Path) -> Iterator[tuple[str, Row]]:
     for line, content in enumerate(read_lines(path), 1):
-        if content.strip():
+        if content.strip("| \t\r\n"):
             fields = [field.strip() for field in content.split("|")]
             if len(fields) < 5:
                 raise file_error(

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from bench.data.files import files_in, first_line, format_of, read_lines
+from bench.data.files import files_in, format_of, read_lines
 from bench.data.inventories.senses import sense_key
 from bench.data.labelled import casi, users
 from bench.data.mining.long_forms import abbreviates
-from bench.data.tables import TABLE_FORMATS
-from bench.errors import blaming
+from bench.data.tables import TABLE_FORMATS, MissingColumns
+from bench.errors import UserError, blaming
 from bench.records import Dataset, Document, Inventory, Mention
 
 _LAYOUT = "expansion|text without the target|text before it|left window|right window|"
@@ -21,8 +21,11 @@ _TEST_FIELDS, _TRAINING_FIELDS = 5, 7
 
 
 def read(path: Path, inventory: Inventory | None) -> Dataset:
-    if path.is_file() and (format_of(path) in TABLE_FORMATS or not first_line(path).endswith("|")):
-        return users.read(path)
+    if path.is_file() and not _has_the_authors_lines(path):
+        try:
+            return users.read(path)
+        except MissingColumns as error:
+            raise UserError(f"{error} Or give lines that read {_LAYOUT}") from None
     counts: Counter[str] = Counter()
     known = inventory or casi.listed_senses()
     rows = [row for file in files_in(path) for row in _rows(file, known, counts)]
@@ -30,10 +33,16 @@ def read(path: Path, inventory: Inventory | None) -> Dataset:
     return Dataset(documents, casi.senses_of(documents), counts=dict(counts))
 
 
+def _has_the_authors_lines(path: Path) -> bool:
+    return format_of(path) not in TABLE_FORMATS and next(
+        filter(None, map(str.strip, read_lines(path))), ""
+    ).endswith("|")
+
+
 def _rows(path: Path, inventory: Inventory, counts: Counter[str]) -> Iterator[Document]:
     lines = {}
     for line, content in enumerate(read_lines(path), 1):
-        if content.strip():
+        if content.strip("| \t\r\n"):
             with blaming(path, line):
                 lines[line] = _fields(content)
     counts["rows read"] += len(lines)

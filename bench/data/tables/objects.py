@@ -1,4 +1,4 @@
-"""Formats whose rows are named fields: JSON Lines, Parquet and Arrow."""
+"""Formats whose rows are named fields: JSON, Parquet and Arrow."""
 
 import json
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bench.data.files import first_line, format_of, opened, read_lines
+from bench.data.files import format_of, opened, read_lines, read_opening, read_text
 from bench.data.tables.columns import Columns, Row, heading
 from bench.errors import UserError, blaming, file_error
 
@@ -15,12 +15,16 @@ _ROWS_AT_ONCE = 1000
 
 
 def holds_objects(path: Path) -> bool:
-    return format_of(path) in (*COLUMNAR_FORMATS, ".jsonl", ".ndjson", ".json") or first_line(path)[:1] == "{"
+    return (
+        format_of(path) in (*COLUMNAR_FORMATS, ".jsonl", ".ndjson", ".json") or read_opening(path)[:1] == "{"
+    )
 
 
 def read_objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """The place and fields of each row."""
-    return _columnar(path) if format_of(path) in COLUMNAR_FORMATS else _json_lines(path)
+    if format_of(path) in COLUMNAR_FORMATS:
+        return _columnar(path)
+    return _json_array(path) if read_opening(path).startswith("[") else _json_lines(path)
 
 
 def rows(path: Path, columns: Columns) -> Iterator[tuple[str, Row]]:
@@ -56,6 +60,17 @@ def _json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             if not isinstance(fields, dict):
                 raise file_error(path, line, f"not a JSON object. {layout}")
             yield f"line {line}", fields
+
+
+def _json_array(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        items = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise file_error(path, error.lineno, f"not JSON ({error.msg}, column {error.colno}).") from None
+    for number, fields in enumerate(items, 1):
+        if not isinstance(fields, dict):
+            raise file_error(path, f"item {number}", "not a JSON object.")
+        yield f"item {number}", fields
 
 
 def _columnar(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
