@@ -17,7 +17,7 @@ ADAPTERS = {
     "text": {"default": TextClassifier, "stock": StockText},
     "token": {"default": TokenClassifier, "stock": StockToken},
 }
-SETTINGS = {"epochs": 3, "rows_per_sense": 16, "device": "cpu", "max_pieces": 64}
+SETTINGS = {"device": "cpu", "max_pieces": 64}
 
 
 @pytest.mark.benchmark(group="fine-tuning")

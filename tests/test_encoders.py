@@ -1,13 +1,17 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
+from transformers import AutoConfig, AutoModel
 
 import bench
 from bench.adapters.neural.encoders import Encoder
+from bench.adapters.neural.network import Batch, Network, Row
 from bench.adapters.neural.settings import TextSettings
 from bench.adapters.neural.text import TextClassifier
+from bench.adapters.neural.training import Predictor
 from bench.errors import UserError
 from bench.machine import half_precision
 from tests.checkpoints import POSITIONS, write_checkpoint
@@ -107,11 +111,22 @@ def test_bfloat16_is_never_emulated(monkeypatch, native, expected):
 def test_frozen_features_are_cached(monkeypatch, encoder):
     settings = {"encoder": encoder, "rows_per_sense": 5, "head_epochs": 3}
     bench.run("clinicalbert_control", "sample", settings=settings)
-    from bench.adapters.neural.training import Predictor
-
     calls, encode = [], Predictor.__call__
     monkeypatch.setattr(
         Predictor, "__call__", lambda self, rows: calls.append(len(rows)) or encode(self, rows)
     )
     bench.run("clinicalbert_control", "sample", settings=settings | {"hidden_size": 9})
     assert calls == [161], "only the test mentions are encoded"
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "electra", "roberta", "albert"])
+def test_the_shortcuts_change_no_output_or_gradient(kind):
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "vocab_size": 50}
+    body = AutoModel.from_config(AutoConfig.for_model(kind, intermediate_size=32, **sizes)).eval()
+    network, rows = Network(body, torch.nn.Linear(16, 3), 0), [Row([5, 6, 7, 8], [0, 2, 2]), Row([9, 5], [1])]
+    plain = torch.cat([network.head(body(torch.tensor([row.ids]))[0][0, row.positions]) for row in rows])
+    quick = network(Batch.of(rows, 0, torch.device("cpu")))
+    weights = body.get_input_embeddings().weight
+    assert torch.allclose(quick, plain, atol=1e-5)
+    assert torch.allclose(*(torch.autograd.grad(out.sum(), weights)[0] for out in (quick, plain)), atol=1e-3)
+    assert np.allclose(np.vstack(Predictor(network, TextSettings())(rows)), plain.detach(), atol=0.05)

@@ -44,7 +44,7 @@ class Encoder:
     @cached_property
     def digest(self) -> str:
         weights = {name: value.numpy() for name, value in self.body.state_dict().items()}
-        return digest(weights, self.tokenizer.get_vocab())
+        return digest(weights, self.tokenizer.get_vocab(), self.config.to_diff_dict())
 
     @property
     def max_pieces(self) -> int:

@@ -1,5 +1,6 @@
 """A body that reads a sequence of ids, under a head that labels chosen positions of it."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import torch
 from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 
+from bench.adapters.neural.shortcuts import last_layer_at, use_plain_attention
 from bench.ragged import bounds_of, owners, ranges
 
 
@@ -45,8 +47,19 @@ class Network(nn.Module):
         self.body, self.head, self.padding = body, head, padding
 
     def forward(self, batch: Batch) -> Tensor:
-        states = self.body(input_ids=batch.ids, attention_mask=batch.mask)[0]
+        with last_layer_at(torch.unique(batch.positions), self.body, batch.ids.shape):
+            states = self.body(input_ids=batch.ids, attention_mask=batch.mask)[0]
         return self.head(states.flatten(0, 1)[batch.positions])  # type: ignore[no-any-return]
+
+    def cast(self, device: torch.device, dtype: torch.dtype) -> "Network":
+        """A copy, made without first copying the float32 weights."""
+        weights = {
+            id(p): nn.Parameter(p.detach().to(device, dtype), p.requires_grad) for p in self.parameters()
+        }
+        network = copy.deepcopy(self, weights).to(device, dtype)
+        if (device.type, dtype) == ("cpu", torch.bfloat16):
+            use_plain_attention(network.body)
+        return network
 
     def save(self, folder: Path) -> None:
         save_model(self, str(folder / "network.safetensors"))

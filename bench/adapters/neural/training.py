@@ -1,6 +1,5 @@
 """The one training loop, and prediction."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -8,18 +7,19 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
 from torch.nn.functional import cross_entropy
 
 from bench.adapters.neural.network import Batch, Network, Row
+from bench.adapters.neural.optimiser import MixedPrecision
 from bench.adapters.neural.settings import TrainingSettings
+from bench.adapters.neural.shortcuts import pack_weights
 from bench.machine import choose_device, describe_device, half_precision
 from bench.progress import stage
 from bench.ragged import Ints
 
 # Rows are sorted by length only within this many batches, so that a batch is still a random mix of labels.
 _BATCHES_SORTED_TOGETHER = 16
-_IDS_AT_ONCE = {"cpu": 2048, "mps": 8192, "cuda": 32768}
+_IDS_AT_ONCE = {"cpu": 1024, "mps": 8192, "cuda": 32768}
 
 
 @contextmanager
@@ -43,33 +43,24 @@ def train(
     """Call it within `seeded`. Returns details for the result."""
     device, dtype = choose_device(settings.device), precision(settings)
     weights = torch.tensor(label_weights, dtype=torch.float32, device=device) if label_weights else None
-    network.to(device).train()
-    optimiser = _optimiser(network, settings)
-    scaler = torch.amp.GradScaler(device.type, enabled=dtype == torch.float16)
+    optimiser = MixedPrecision(network.to(device).train(), device, dtype, settings)
     lengths = np.array([len(row.ids) for row in rows], dtype=np.int64)
     epochs = [_shuffled_batches(lengths, settings.batch_size) for _ in range(settings.epochs if rows else 0)]
     n_steps = sum(map(len, epochs))
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate(step, n_steps, settings))
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser.adam, lambda step: _rate(step, n_steps, settings))
     losses = []
     with stage("Training", n_steps) as advance:
         for batches in epochs:
             total = torch.zeros((), device=device)
             for chosen in batches:
-                with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-                    logits = network(Batch.of([rows[row] for row in chosen], network.padding, device))
+                logits = optimiser.working(Batch.of([rows[row] for row in chosen], network.padding, device))
                 labels = torch.tensor([label for row in chosen for label in targets[row]], device=device)
-                loss = cross_entropy(logits.float(), labels, weights)
-                scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
-                if settings.max_gradient_norm:
-                    scaler.unscale_(optimiser)
-                    nn.utils.clip_grad_norm_(network.parameters(), settings.max_gradient_norm)
-                scaler.step(optimiser)
-                scaler.update()
-                optimiser.zero_grad()
+                optimiser.step(loss := cross_entropy(logits.float(), labels, weights))
                 schedule.step()
                 total += loss.detach()
                 advance(1)
             losses.append(round(total.item() / len(batches), 4))
+    network.zero_grad()
     network.cpu().eval()
     return {
         "device": describe_device(device),
@@ -77,21 +68,6 @@ def train(
         "training_rows": len(rows),
         "training_losses": losses,
     }
-
-
-def _optimiser(network: Network, settings: TrainingSettings) -> torch.optim.Optimizer:
-    """Biases and normalisation weights do not decay."""
-    rates = [settings.learning_rate, settings.head_learning_rate or settings.learning_rate]
-    groups = [
-        {
-            "params": [p for p in part.parameters() if p.requires_grad and (p.ndim > 1) == decays],
-            "lr": rate,
-            "weight_decay": settings.weight_decay * decays,
-        }
-        for part, rate in zip((network.body, network.head), rates, strict=True)
-        for decays in (True, False)
-    ]
-    return torch.optim.AdamW(groups, fused=True)
 
 
 def _rate(step: int, n_steps: int, settings: TrainingSettings) -> float:
@@ -113,7 +89,9 @@ class Predictor:
 
     def __init__(self, network: Network, settings: TrainingSettings) -> None:
         self._device, dtype = choose_device(settings.device), precision(settings)
-        self._network = copy.deepcopy(network).to(self._device, dtype).eval()
+        self._network = network.cast(self._device, dtype).eval()
+        if (self._device.type, dtype) == ("cpu", torch.bfloat16):
+            pack_weights(self._network.body, _IDS_AT_ONCE["cpu"])
 
     def __call__(self, rows: Sequence[Row]) -> list[NDArray[np.float32]]:
         """For each row, the head's output at each of its positions."""
