@@ -51,7 +51,7 @@ if __name__ == "__main__":
                 data=files.get(dataset),
                 track=track,
                 settings=settings,
-                results="leaderboards/results",
+                results="benchmarks/results",
             )
             print(
                 dataset,

@@ -8,7 +8,7 @@ import bench
 from bench.adapters.majority import Majority
 from bench.errors import UserError
 from bench.registry import model_cards
-from tests.helpers import QUICK, write_files
+from tests.helpers import QUICK, ROOT, marked, write_corpus, write_files
 
 FEW = {"rows_per_sense": 12, "vector_epochs": QUICK["vector_epochs"]}
 
@@ -78,3 +78,19 @@ def test_a_saved_model_is_private_versioned_and_replaces_nothing_else(resources_
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
     with pytest.raises(UserError, match="Upgrade"):
         bench.load_model("saved")
+
+
+@pytest.mark.parametrize(
+    "name", ["crf", "bilstm", "token_minilm", "text_minilm", "clinicalbert_control", "vote"]
+)
+def test_with_nothing_to_train_on_there_is_no_answer(name, encoder):
+    corpus = write_corpus("corpus.jsonl", ["No sense is spelled out here."])
+    result = bench.run(name, "sample", track="distant", corpus=corpus, settings=settings_for(name, encoder))
+    assert result.n_unanswered == result.n_mentions
+
+
+def test_a_model_saved_in_format_1_still_answers():
+    model = bench.load_model(ROOT / "tests/stored/model1")
+    (answer,) = model.predict([marked("Saturation is 98% on {RA=?} today.").without_senses()])
+    assert max(answer, key=answer.get) == "room air"
+    assert [type(member).__name__ for member in model.members] == ["Majority", "BagOfWords", "Crf", "BiLstm"]

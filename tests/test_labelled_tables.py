@@ -47,7 +47,8 @@ def test_offsets_survive_spaces_quotes_and_line_breaks(
     tmp_path_factory, before, line_break, counted_as_saved
 ):
     saved = f"{before} ".replace("\n", line_break)
-    start = len(saved) if counted_as_saved else len(before) + 1
+    other_break = "\n" if line_break == "\r\n" else "\r\n"
+    start = len(saved if counted_as_saved else f"{before} ".replace("\n", other_break))
     rows = [
         ["start", "end", "abbreviation", "text", "sense"],
         [start, start + 2, "XY", f"{saved}XY{line_break}.", "s"],
@@ -186,3 +187,12 @@ def test_a_patient_is_one_however_a_spreadsheet_wrote_the_id():
     ]
     path = write_table("notes.csv", [["text", "abbreviation", "sense", "MRN"], *rows])
     assert bench.describe(path, search_corpus=False).groups == 3
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_windows_line_breaks_move_no_offset_in_any_format(ending):
+    text = "é😀\r\nof\r\n\r\nRA"
+    rows = [["text", "start", "end", "sense"], [text, len(text) - 2, len(text), "x"]]
+    rows = [[*row, extra] for row, extra in zip(rows, ["abbreviation", "RA"], strict=True)]
+    (document,) = users.read(write_table(f"notes.{ending}", rows)).documents
+    assert document.text[document.mentions[0].start :] == "RA"

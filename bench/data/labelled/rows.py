@@ -58,17 +58,20 @@ def _mention(row: dict[str, str]) -> Mention:
             "the text has Windows line breaks, which some programs count as one character and some as two. "
             "Add an abbreviation column, so that the offsets can be checked."
         )
-    if "\r\n" in text and text[label.start : label.end].casefold() != (label.abbreviation or "").casefold():
-        label = _counting_both_characters(label, text)
+    if label.abbreviation:
+        starts = (label.start, _recounted(label.start, text))
+        wanted, length = label.abbreviation.casefold(), label.end - label.start
+        start = next((s for s in starts if text[s : s + length].casefold() == wanted), label.start)
+        label = label.model_copy(update={"start": start, "end": start + length})
     return label.mention_in(text)
 
 
-def _counting_both_characters(label: Label, text: str) -> Label:
-    """Move offsets that counted each CRLF as one character."""
-    shift = 0
-    for line_break in re.finditer("\r\n", text):
-        shift += line_break.start() - shift < label.start
-    return label.model_copy(update={"start": label.start + shift, "end": label.end + shift})
+def _recounted(offset: int, text: str) -> int:
+    """Where an offset lies if it was counted before saving turned LF into CRLF, or CRLF into LF."""
+    line_break, step = ("\r\n", 1) if "\r\n" in text else ("\n", -1)
+    for found in re.finditer(line_break, text):
+        offset += step * (found.start() < offset)
+    return offset
 
 
 def _only_use(abbreviation: str, text: str) -> tuple[int, int]:
