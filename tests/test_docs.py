@@ -3,10 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.adapters.bag_of_words import BagOfWordsSettings
-from bench.adapters.cnn.settings import CnnSettings
-from bench.harness.results import Prediction, Result
-from bench.registry import model_cards
+from bench.harness.results import Prediction, Result, TaggedDocument
+from bench.registry import adapter_of, data_cards, model_cards
 from tests.helpers import ROOT
 
 
@@ -16,9 +14,17 @@ def undocumented(page, names):
 
 
 def test_every_model_setting_and_stored_field_is_documented():
-    settings = [*CnnSettings.model_fields, *BagOfWordsSettings.model_fields]
+    settings = {
+        name for card in model_cards().values() for name in adapter_of(card).settings_class.model_fields
+    }
+    assert undocumented("data.md", [name for name in data_cards() if not name.startswith("sample_")]) == []
     assert undocumented("usage.md", [*model_cards(), *settings]) == []
-    assert undocumented("results.md", [*Result.model_fields, *Prediction.model_fields]) == []
+    assert (
+        undocumented(
+            "results.md", [*Result.model_fields, *Prediction.model_fields, *TaggedDocument.model_fields]
+        )
+        == []
+    )
 
 
 def test_the_python_example_runs():
