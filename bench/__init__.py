@@ -14,13 +14,18 @@ if TYPE_CHECKING:
     from bench.data.mining.miner import mine
     from bench.errors import UserError
     from bench.harness.conformance import check
+    from bench.harness.external import export, score
     from bench.harness.results import Result, load_result
     from bench.harness.runner import run, tune
+    from bench.plugins import load_plugins
     from bench.records import Dataset, Document, Mention
     from bench.registry import register_dataset, register_model
+    from bench.report.boards.publish import leaderboard
+    from bench.report.comparison import compare
     from bench.report.description import describe
     from bench.settings import Settings
     from bench.supervision.resources import Resources
+    from bench.sweeps.sweep import sweep
 
 __all__ = [
     "Dataset",
@@ -33,14 +38,20 @@ __all__ = [
     "UserError",
     "build_inventory",
     "check",
+    "compare",
     "describe",
+    "export",
+    "leaderboard",
     "load_model",
+    "load_plugins",
     "load_result",
     "mine",
     "register_dataset",
     "register_model",
     "run",
     "save_model",
+    "score",
+    "sweep",
     "tune",
 ]
 
@@ -51,13 +62,18 @@ _MODULES = {
     "data.inventories.selection": ["build_inventory"],
     "data.mining.miner": ["mine"],
     "errors": ["UserError"],
+    "harness.external": ["export", "score"],
     "harness.results": ["Result", "load_result"],
     "harness.conformance": ["check"],
     "harness.runner": ["run", "tune"],
+    "plugins": ["load_plugins"],
     "records": ["Dataset", "Document", "Mention"],
     "registry": ["register_dataset", "register_model"],
+    "report.boards.publish": ["leaderboard"],
+    "report.comparison": ["compare"],
     "report.description": ["describe"],
     "settings": ["Settings"],
+    "sweeps.sweep": ["sweep"],
     "supervision.resources": ["Resources"],
 }
 

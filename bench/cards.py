@@ -1,6 +1,7 @@
 """Cards: the TOML files in `models/` and `datasets/`. They name code without importing it."""
 
 import importlib
+import sys
 import tomllib
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -104,24 +105,38 @@ class DataCard(Card):
 AnyCard = TypeVar("AnyCard", bound=Card)
 
 
+def read_card(path: Path, schema: type[AnyCard]) -> AnyCard:
+    try:
+        return schema(name=path.stem, **card_fields(path))
+    except ValidationError as error:
+        raise UserError(f"{path}: {explain(error)}.") from error
+
+
 def read_cards(folder: str, schema: type[AnyCard]) -> dict[str, AnyCard]:
+    """A broken card names itself and spares the rest."""
     cards = {}
     for path in sorted((CARDS / folder).glob("*.toml")):
         try:
-            cards[path.stem] = schema(name=path.stem, **_fields(path))
-        except ValidationError as error:
-            raise UserError(f"{path}: {explain(error)}.") from error
+            cards[path.stem] = read_card(path, schema)
+        except UserError as error:
+            print(f"{error} It is left out.", file=sys.stderr)
     return cards
 
 
-def _fields(path: Path) -> dict[str, Any]:
+def card_fields(path: Path) -> dict[str, Any]:
     """A card that `extends` another has its fields and settings, except those that it gives itself."""
     try:
         fields = tomllib.loads(path.read_text(encoding="utf-8"))
-        base = _fields(path.with_stem(fields.pop("extends"))) if "extends" in fields else {}
+        base = card_fields(_extended(path, fields.pop("extends"))) if "extends" in fields else {}
     except (tomllib.TOMLDecodeError, OSError, RecursionError) as error:
         raise UserError(f"{path} is not a card in TOML: {error}.") from error
     return base | fields | {"settings": base.get("settings", {}) | fields.get("settings", {})}
+
+
+def _extended(path: Path, name: str) -> Path:
+    """A card beside this one, or else one of ours."""
+    places = (folder / f"{name}.toml" for folder in (path.parent, CARDS / "models", CARDS / "datasets"))
+    return next(filter(Path.exists, places), path.with_stem(name))
 
 
 def bundled(name: str) -> Path:

@@ -37,7 +37,7 @@ def run_all(function: Callable[..., None], jobs: Iterator[Job], n_jobs: int, wor
 
 
 def _in_workers(function: Callable[..., None], jobs: Iterator[Job], workers: int) -> Iterator[None]:
-    with ProcessPoolExecutor(workers, initializer=_exit_with_parent) as executor:
+    with ProcessPoolExecutor(workers, initializer=exit_with_parent) as executor:
         running: set[Future[None]] = set()
         for job in jobs:
             running.add(executor.submit(function, *job))
@@ -47,7 +47,7 @@ def _in_workers(function: Callable[..., None], jobs: Iterator[Job], workers: int
         yield from (future.result() for future in as_completed(running))
 
 
-def _exit_with_parent() -> None:
+def exit_with_parent() -> None:
     """The workers of a killed run would otherwise wait for ever."""
 
     def watch(parent: int) -> None:

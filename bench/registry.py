@@ -14,8 +14,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from bench.cards import AnyCard, DataCard, Kind, ModelCard, import_object, read_cards
+from bench.cards import AnyCard, DataCard, Kind, ModelCard, card_fields, import_object, read_card, read_cards
 from bench.errors import UserError, suggest
+from bench.plugins import load_installed
 from bench.records import Dataset, Track
 
 if TYPE_CHECKING:
@@ -25,14 +26,18 @@ Adapter = TypeVar("Adapter", bound=type)
 Reader = TypeVar("Reader", bound=Callable[[Path | None], Dataset])
 
 
-@cache
+_registered: dict[str, dict[str, Any]] = {"models": {}, "datasets": {}}
+_shipped = cache(read_cards)
+
+
 def model_cards() -> dict[str, ModelCard]:
-    return read_cards("models", ModelCard)
+    load_installed()
+    return _shipped("models", ModelCard) | _registered["models"]
 
 
-@cache
 def data_cards() -> dict[str, DataCard]:
-    return read_cards("datasets", DataCard)
+    load_installed()
+    return _shipped("datasets", DataCard) | _registered["datasets"]
 
 
 def cards_of(kind: Kind) -> dict[str, DataCard]:
@@ -53,7 +58,13 @@ def find_card(name: str, cards: dict[str, AnyCard], noun: str) -> AnyCard:
 def adapter_of(card: ModelCard) -> "type[Model]":
     from bench.adapters.base import Model
 
-    if not issubclass(adapter := import_object(card.adapter), Model):
+    try:
+        adapter = import_object(card.adapter)
+    except (ImportError, AttributeError) as error:
+        raise UserError(
+            f'The model "{card.name}" names {card.adapter}, which cannot be imported: {error}.'
+        ) from error
+    if not issubclass(adapter, Model):
         raise UserError(f'The class of the model "{card.name}" must be a subclass of bench.Model.')
     return adapter  # type: ignore[no-any-return]
 
@@ -75,7 +86,7 @@ def register_model(
             settings=settings,
             space=space or {},
         )
-        _add(model_cards(), card, "models")
+        _add(card)
         return adapter
 
     return register
@@ -83,18 +94,19 @@ def register_model(
 
 def register_dataset(name: str, *, description: str = "") -> Callable[[Reader], Reader]:
     def register(reader: Reader) -> Reader:
-        _add(
-            data_cards(),
-            DataCard(name=name, kind="dataset", reader=reader, description=description),
-            "datasets",
-        )
+        _add(DataCard(name=name, kind="dataset", reader=reader, description=description))
         return reader
 
     return register
 
 
-def _add(cards: dict[str, AnyCard], card: AnyCard, folder: str) -> None:
+def register_card(path: Path) -> None:
+    _add(read_card(path, ModelCard) if "adapter" in card_fields(path) else read_card(path, DataCard))
+
+
+def _add(card: ModelCard | DataCard) -> None:
     """A registered name may be registered again, as a notebook does, but a card's name may not be taken."""
-    if card.name in read_cards(folder, type(card)):
+    folder = "models" if isinstance(card, ModelCard) else "datasets"
+    if card.name in _shipped(folder, type(card)):
         raise UserError(f'"{card.name}" is the name of a card in {folder}/. Choose another.')
-    cards[card.name] = card
+    _registered[folder][card.name] = card

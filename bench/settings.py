@@ -62,6 +62,8 @@ def _without_paths(settings: Mapping[str, object]) -> dict[str, object]:
     for name, value in settings.items():
         if isinstance(value, dict):
             shown[name] = _without_paths(value)
-        elif name in ("vectors", "encoder") and (path := Path(str(value)).expanduser()).exists():
+        elif (
+            name in ("vectors", "encoder", "predictions") and (path := Path(str(value)).expanduser()).exists()
+        ):
             shown[name] = path.resolve().name if path.is_dir() else path.name
     return shown

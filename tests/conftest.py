@@ -26,8 +26,8 @@ def isolated(shared_cache, tmp_path, monkeypatch):
     monkeypatch.delenv("BENCH_MIRROR", raising=False)
     monkeypatch.chdir(tmp_path)
     yield
-    registry.model_cards.cache_clear()
-    registry.data_cards.cache_clear()
+    for cards in registry._registered.values():
+        cards.clear()
     shutil.rmtree(shared_cache / "runs", ignore_errors=True)
 
 

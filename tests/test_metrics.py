@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import accuracy_score, precision_recall_fscore_support
+from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
 from bench.adapters.base import among_candidates
 from bench.harness.results import Prediction
@@ -36,6 +36,12 @@ def test_metrics_agree_with_scikit_learn(drawn):
             gold, said, labels=np.unique(gold), average=average, zero_division=0
         )
         expected |= {f"{average}_{n}": v for n, v in zip(("precision", "recall", "f1"), values, strict=False)}
+    expected["abbreviation_macro_f1"] = np.mean(
+        [
+            f1_score(gold[its], said[its], labels=np.unique(gold[its]), average="macro")
+            for its in (shorts == s for s in set(shorts))
+        ]
+    )
     assert found == pytest.approx(expected)
 
 

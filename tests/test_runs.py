@@ -179,7 +179,9 @@ def test_a_cards_name_cannot_be_taken():
 def test_a_result_of_format_1_opens_whole():
     result = bench.load_result(ROOT / "tests/stored/format1")
     assert (result.model, result.dataset, result.format_version) == ("majority", "sample", 1)
-    assert score(result.predictions()) == pytest.approx(result.metrics)
+    assert {name: score(result.predictions())[name] for name in result.metrics} == pytest.approx(
+        result.metrics
+    )
 
 
 def test_a_result_from_a_later_release_is_refused():

@@ -93,6 +93,8 @@ class PerAbbreviationModel(Model):
     """A model with a classifier for each abbreviation that has more than one sense."""
 
     senses: dict[str, list[str]]
+    keeps_checkpoints: ClassVar[bool] = False
+    """Whether `fit_each` finds the abbreviations that an earlier call has fitted."""
 
     def fit(self, labelled: Sequence[Document], resources: "Resources") -> None:
         self.senses = sense_names(resources.inventory)

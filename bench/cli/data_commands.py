@@ -27,6 +27,7 @@ def describe(
     ] = True,
     plots: Annotated[Path | None, typer.Option(help="A folder to draw figures in.")] = None,
     as_json: options.Json = False,
+    plugin: options.Plugins = None,
 ) -> None:
     """Count a dataset's rows after each filter, its senses, its repeats and what has no training text."""
     from bench.report import description, terminal

@@ -2,16 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from bench.cli import data_commands, options
+from bench.cli import board_commands, data_commands, options
 from bench.errors import UserError
-from bench.records import Track
-
-if TYPE_CHECKING:
-    from bench.harness.results import Result
 
 # Rich tracebacks print local variables, which would be note text.
 app = typer.Typer(
@@ -30,18 +26,20 @@ def run(
     inventory: options.Inventory = None,
     corpus: options.Corpus = None,
     ontology: options.Ontology = None,
-    track: Annotated[Track | None, typer.Option(help="The model's card names the default.")] = None,
+    track: options.TrackChoice = None,
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
     results: options.Results = Path("results"),
     force: options.Force = False,
     as_json: options.Json = False,
+    plugin: options.Plugins = None,
 ) -> None:
     """Fit a model, score it on a dataset, and save its predictions."""
     from bench.harness import runner
     from bench.registry import find_card, model_cards
+    from bench.report.terminal import print_results
 
-    settings = _parse(assignments)
+    settings = options.parse(assignments)
     cards = [find_card(name, model_cards(), "model") for name in model]
     finished = [
         runner.run(
@@ -59,7 +57,7 @@ def run(
         )
         for card in cards
     ]
-    _print(finished, as_json)
+    print_results(finished, as_json)
 
 
 @app.command()
@@ -76,43 +74,37 @@ def tune(
     results: options.Results = Path("results"),
     force: options.Force = False,
     as_json: options.Json = False,
+    plugin: options.Plugins = None,
 ) -> None:
     """Run on the supervised track, searching the card's space within each fold's training documents."""
     from bench.harness import runner
+    from bench.report.terminal import print_results
 
     sources = {"data": data, "inventory": inventory, "corpus": corpus, "ontology": ontology}
-    settings = _parse(assignments)
+    settings = options.parse(assignments)
     result = runner.tune(
         model, dataset, trials=trials, seed=seed, settings=settings, results=results, force=force, **sources
     )
-    _print([result], as_json)
+    print_results([result], as_json)
 
 
 @app.command()
 def check(
     model: Annotated[str, typer.Argument(help="A name from `bench list models`.")],
     assignments: options.Assignments = None,
+    plugin: options.Plugins = None,
 ) -> None:
     """Try what every model must do, on the bundled sample. Exits 1 if a check fails."""
     from bench.harness import conformance
 
-    outcomes = conformance.check(model, _parse(assignments))
+    outcomes = conformance.check(model, options.parse(assignments))
     for name, problem in outcomes.items():
         print(f"FAILED  {name}: {problem}" if problem else f"ok      {name}")
     raise typer.Exit(any(outcomes.values()))
 
 
-def _print(finished: "list[Result]", as_json: bool) -> None:
-    from bench.report.terminal import print_results
-
-    if as_json:
-        print("\n".join(result.model_dump_json() for result in finished))
-    else:
-        print_results(finished)
-
-
 @app.command("list")
-def list_cards(what: Literal["models", "datasets"]) -> None:
+def list_cards(what: Literal["models", "datasets"], plugin: options.Plugins = None) -> None:
     """List the models, or the datasets, corpora, inventories and ontologies."""
     from bench.registry import data_cards, model_cards
     from bench.report.terminal import print_table
@@ -127,19 +119,12 @@ def list_cards(what: Literal["models", "datasets"]) -> None:
         )
 
 
-for command in (data_commands.fetch, data_commands.describe, data_commands.mine, data_commands.inventory):
+for command in (
+    *(board_commands.sweep, board_commands.leaderboard, board_commands.compare, board_commands.errors),
+    *(board_commands.export, board_commands.score),
+    *(data_commands.fetch, data_commands.describe, data_commands.mine, data_commands.inventory),
+):
     app.command()(command)
-
-
-def _parse(assignments: list[str] | None) -> dict[str, str]:
-    return dict(map(_parse_assignment, assignments or []))
-
-
-def _parse_assignment(assignment: str) -> tuple[str, str]:
-    key, equals, value = assignment.partition("=")
-    if not equals:
-        raise UserError(f'--set takes key=value, such as --set trials=5, not "{assignment}".')
-    return key.strip().replace("-", "_"), value.strip()
 
 
 def main() -> None:

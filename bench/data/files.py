@@ -99,3 +99,16 @@ def existing_file(path: str | Path) -> Path:
     if not (file := existing_path(path)).is_file():
         raise UserError(f"{path} is not a file. Give a file's path.")
     return file
+
+
+def output_folder(path: str | Path, names: list[str], force: bool) -> Path:
+    """A folder for note text, in which no file of these names is replaced unless `force` is set."""
+    folder = Path(path).expanduser()
+    for name in names:
+        if (folder / name).exists() and not force:
+            raise UserError(f"{folder / name} exists. Give another --out, or --force to replace it.")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"{folder} cannot be made: {error.strerror}. Give another --out.") from error
+    return folder

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from bench.cache import build_folder
+from bench.cache import build_folder, write_atomically
 from bench.errors import UserError, explain
 from bench.records import Label, Track
 
@@ -114,12 +114,38 @@ def load_result(folder: str | Path) -> Result:
         ) from error
 
 
+class Failure(BaseModel):
+    """A sweep's note that a run did not finish. It stays until a sweep finishes that run."""
+
+    model: str
+    dataset: str
+    track: Track
+    seed: int
+    kind: str
+
+    def record(self, root: Path) -> None:
+        self._path(root).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(self._path(root), self.model_dump_json().encode())
+
+    def forget(self, root: Path) -> None:
+        self._path(root).unlink(missing_ok=True)
+
+    def _path(self, root: Path) -> Path:
+        return (
+            root / file_name(self.dataset) / f"{file_name(self.model)}.{self.track}.{self.seed}.failed.json"
+        )
+
+
+def saved_failures(root: Path) -> list[Failure]:
+    return [Failure.model_validate_json(path.read_bytes()) for path in sorted(root.rglob("*.failed.json"))]
+
+
 class Shelf:
     """Where one request's results go. Runs that differ in what was asked for or read never share a folder."""
 
     def __init__(self, root: Path, dataset: str, model: str, request_digest: str) -> None:
-        self._parent = root.expanduser() / _file_name(dataset)
-        self._prefix = f"{_file_name(model)}-{request_digest[:12]}-"
+        self._parent = root.expanduser() / file_name(dataset)
+        self._prefix = f"{file_name(model)}-{request_digest[:12]}-"
         try:  # Now, so that a bad path does not waste the run.
             self._parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -133,5 +159,5 @@ class Shelf:
         return map(load_result, sorted(self._parent.glob(f"{self._prefix}*")))
 
 
-def _file_name(name: str) -> str:
+def file_name(name: str) -> str:
     return re.sub(r"[^\w.-]+", "_", name).strip(".")[:80] or "_"

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -12,34 +11,25 @@ from matplotlib.ticker import MaxNLocator
 from bench.data.content_words import content_words, stop_words
 from bench.data.words import DEIDENTIFIED, WORD_ID, Vocabulary
 from bench.digests import scramble
-from bench.errors import UserError
 from bench.harness.benchmark import Benchmark
 from bench.ragged import bounds_of, owners, run_starts
+from bench.report.plotting import save_figures, shortened, style
 
 TOP = 20
 MIN_GROUPS = 3
 """A phrase in fewer groups of documents could be a patient's name, and is not shown."""
 
-_LABEL_CHARACTERS = 45
-_STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9}
-
 Bars = list[tuple[str, int]]
 
 
 def draw(benchmark: Benchmark, senses: dict[str, dict[str, int]], folder: Path) -> list[Path]:
-    with rc_context(_STYLE):  # type: ignore[arg-type]
+    with style():
         figures = {
-            folder / "lengths.png": _lengths(benchmark),
-            folder / "ambiguity.png": _ambiguity(senses),
-            folder / "ngrams.png": _ngrams(benchmark),
+            "lengths": _lengths(benchmark),
+            "ambiguity": _ambiguity(senses),
+            "ngrams": _ngrams(benchmark),
         }
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            for path, figure in figures.items():
-                figure.savefig(path, dpi=130)
-        except OSError as error:
-            raise UserError(f"Plots cannot be saved in {folder}: {error.strerror}.") from error
-    return list(figures)
+        return save_figures(figures, folder)
 
 
 def _panels() -> tuple[Figure, Axes, Axes]:
@@ -122,9 +112,7 @@ def commonest_ngrams(texts: Sequence[str], groups: Sequence[int]) -> tuple[Bars,
 
 
 def _bars(axes: Axes, title: str, unit: str, bars: Bars) -> None:
-    names = [
-        name if len(name) <= _LABEL_CHARACTERS else f"{name[: _LABEL_CHARACTERS - 1]}…" for name, _ in bars
-    ]
+    names = [shortened(name) for name, _ in bars]
     axes.barh(range(len(bars)), [count for _, count in bars], tick_label=names)
     axes.set(title=title, xlabel=unit, ylim=(max(len(bars), TOP // 2) - 0.4, -0.6))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))

@@ -1,18 +1,24 @@
 """Scores of a tagger over every word, as Cevik et al. take them, and over spans."""
 
-from collections import Counter
 from collections.abc import Sequence
+
+import numpy as np
 
 from bench.harness.results import TaggedDocument
 from bench.records import Label
-from bench.report.metrics import Confusions, label_scores
+from bench.report.metrics import Outcomes, Tally, label_scores, means
 
 
 def score_tags(documents: Sequence[TaggedDocument]) -> dict[str, dict[str, float]]:
     """`NA_word` counts in the macro means and not in the weighted ones."""
-    confusions: Confusions = Counter((gold, guess) for d in documents for _, gold, guess in d.tags)
-    confusions[None, None] = sum(document.n_words - len(document.tags) for document in documents)
-    return {"token": label_scores(+confusions), "span": _span_scores(documents)}
+    golds, guesses = ([*(tag[side] for d in documents for tag in d.tags), None] for side in (1, 2))
+    agreed = sum(document.n_words - len(document.tags) for document in documents)
+    outcomes = Outcomes(golds, guesses)  # type: ignore[arg-type]
+    tally = outcomes.tally([*[1] * (len(golds) - 1), agreed])
+    seen, is_sense = tally.support > 0, np.array([label is not None for label in outcomes.labels])
+    per_label = label_scores(Tally(*(counts[seen] for counts in tally)))
+    token = means(per_label, np.ones(seen.sum()), (tally.support * is_sense)[seen])
+    return {"token": {name: float(value) for name, value in token.items()}, "span": _span_scores(documents)}
 
 
 def _span_scores(documents: Sequence[TaggedDocument]) -> dict[str, float]:

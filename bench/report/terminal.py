@@ -12,7 +12,9 @@ from rich.table import Table
 from bench.harness.results import Result
 
 if TYPE_CHECKING:
+    from bench.report.comparison import Comparison
     from bench.report.description import Description
+    from bench.report.mistakes import Mistake
 
 _SENSES_SHOWN = 8
 _COLUMNS = {
@@ -32,8 +34,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric:
     Console(markup=False, highlight=False, emoji=False).print(table)
 
 
-def print_results(results: Sequence[Result]) -> None:
+def print_results(results: Sequence[Result], as_json: bool) -> None:
     """Runs on one dataset, side by side."""
+    if as_json:
+        print("\n".join(result.model_dump_json() for result in results))
+        return
     first = results[0]
     partial = " (partial)" if first.partial else ""
     print(f"{first.dataset}{partial}: {first.n_mentions:,} mentions, seed {first.seed}")
@@ -69,6 +74,47 @@ def _print_extras(result: Result) -> None:
             f"{name.replace('_', ' ')} {100 * value:.1f}" for name, value in scores.items() if "f1" in name
         ]
         print(f"{result.model} {titles[kind]}: {', '.join(shown).replace('f1', 'F1')}.")
+
+
+def print_comparison(compared: "Comparison") -> None:
+    names = [compared.first, compared.second]
+    print(f"{names[0]} less {names[1]}, {compared.track} track" + "".join(f"; {c}" for c in compared.caveats))
+    rows = [
+        [
+            name.replace("_", " ").replace("f1", "F1"),
+            *(f"{100 * value:.1f}" for value in (d.first, d.second)),
+            f"{100 * (d.first - d.second):+.1f}",
+            f"{100 * d.low:+.1f} to {100 * d.high:+.1f}",
+            f"{d.p_value:.3f}",
+        ]
+        for name, d in compared.metrics.items()
+        if "accuracy" in name or "f1" in name
+    ]
+    print_table(["", "first", "second", "difference", "95% interval", "p"], rows, numeric=True)
+    print(
+        f"Wilcoxon test over abbreviations, that the first is better: p = {compared.wilcoxon_p_value:.3g}\n"
+    )
+    rows = [
+        [short, *(f"{100 * value:.1f}" for value in pair)] for short, pair in compared.abbreviations.items()
+    ]
+    print_table(["accuracy on", *names], rows[:_SENSES_SHOWN], numeric=True)
+    print()
+    rows = [
+        [f"{c.abbreviation}: {c.gold}", c.predicted or "no answer", f"{c.first:.3g}", f"{c.second:.3g}"]
+        for c in compared.confusions
+    ]
+    print_table(["mentions of", "taken for", "first", "second"], rows[:_SENSES_SHOWN])
+
+
+def print_mistakes(mistakes: "Sequence[Mistake]", limit: int) -> None:
+    for mistake in mistakes[:limit]:
+        p = mistake.prediction
+        said = f"{p.predicted} ({mistake.confidence:.2f})" if p.predicted else "no answer"
+        context = "".join(
+            c if c.isprintable() else " " for c in f"{mistake.before}[{p.abbreviation}]{mistake.after}"
+        )
+        print(f"{p.document}, {p.start}: {p.gold}, but got {said}\n    {' '.join(context.split())}")
+    print(f"{min(limit, len(mistakes)):,} of {len(mistakes):,} mistakes.")
 
 
 def print_description(described: "Description") -> None:

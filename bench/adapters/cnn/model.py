@@ -30,6 +30,7 @@ from bench.supervision.vectors import WordVectors
 class Cnn(PerAbbreviationModel):
     settings_class = CnnSettings
     settings: CnnSettings
+    keeps_checkpoints = True
 
     def fit_each(self, abbreviations: Sequence[str], resources: Resources) -> None:
         self.prepare(resources)

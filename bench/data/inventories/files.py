@@ -1,24 +1,19 @@
 """Inventories in files: a table of the user's, ADAM's or the Meta-Inventory's, or the SPECIALIST LRABR."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from bench.cache import write_atomically
 from bench.data.files import existing_file, format_of, read_lines, read_opening
 from bench.data.inventories.senses import make_inventory, make_sense
 from bench.data.tables import TABLE_FORMATS, Columns, Row, read_table
+from bench.data.tables.writing import unguarded, write_table
 from bench.errors import UserError, file_error
 from bench.records import Inventory
 
 _COLUMNS = Columns(("abbreviation", "sense"), ("spellings", "concept_id", "groupid"))
 _LRABR_ROW = re.compile(r"E\d{7}\|")
-# A spreadsheet would run a cell that starts with one of these, unless an apostrophe comes first.
-_FORMULA = re.compile(r"^(?='*[=+\-@])")
-_GUARD = re.compile(r"^'(?='*[=+\-@])")
 
 
 def read_inventory(path: Path) -> Inventory:
@@ -27,7 +22,7 @@ def read_inventory(path: Path) -> Inventory:
     names: dict[tuple[str, str], str] = {}
     entries = []
     for place, cells in _lrabr_rows(path) if is_lrabr else read_table(path, _COLUMNS):
-        row = {column: _GUARD.sub("", cell) for column, cell in cells.items()}
+        row = {column: unguarded(cell) for column, cell in cells.items()}
         if empty := [column for column in _COLUMNS.required if not row[column]]:
             raise file_error(path, place, f"the {empty[0]} is empty. Fill it in, or delete the row.")
         spellings = [spelling for spelling in row["spellings"].split("|") if spelling.strip()]
@@ -53,11 +48,9 @@ def _lrabr_rows(path: Path) -> Iterator[tuple[str, Row]]:
 
 
 def write_inventory(inventory: Inventory, path: Path) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="," if format_of(path) == ".csv" else "\t", lineterminator="\n")
-    writer.writerow(["abbreviation", "sense", "spellings", "concept_id"])
-    for abbreviation, senses in inventory.items():
-        for sense in senses:
-            cells = [abbreviation, sense.name, "|".join(sense.spellings), sense.concept_id or ""]
-            writer.writerow([_FORMULA.sub("'", cell) for cell in cells])
-    write_atomically(path, text.getvalue().encode())
+    rows = (
+        [short, s.name, "|".join(s.spellings), s.concept_id]
+        for short, senses in inventory.items()
+        for s in senses
+    )
+    write_table(path, [["abbreviation", "sense", "spellings", "concept_id"], *rows])

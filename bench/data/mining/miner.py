@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from bench.cache import write_atomically
+from bench.data.files import output_folder
 from bench.data.inventories.files import write_inventory
 from bench.data.inventories.senses import ambiguous, make_inventory, make_sense
 from bench.data.labelled import casereports
@@ -39,10 +40,9 @@ def mine(
 
     Given an `inventory`, such as a mined one that has been reviewed, only the test set is written.
     """
-    out = Path(out).expanduser()
     corpora = [CorpusSource(name) for name in listed(corpus)]
     ontologies = [OntologySource(name, all_terms=False) for name in listed(ontology)]
-    _prepare_folder(out, [TEST_FILE] if inventory else [INVENTORY_FILE, TEST_FILE], force)
+    out = output_folder(out, [TEST_FILE] if inventory else [INVENTORY_FILE, TEST_FILE], force)
 
     def documents(description: str) -> Iterator[Document]:
         """An id could be a file's name, and that a patient's, so a hash of the text takes its place."""
@@ -118,16 +118,6 @@ def _without_overreach(counts: Counter[str]) -> Counter[str]:
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], len(spelling), spelling)):
         kept[next((end for end in kept if spelling.endswith(f" {end}")), spelling)] += counts[spelling]
     return kept
-
-
-def _prepare_folder(out: Path, names: list[str], force: bool) -> None:
-    for name in names:
-        if (out / name).exists() and not force:
-            raise UserError(f"{out / name} exists. Give another --out, or --force to replace it.")
-    try:
-        out.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"{out} cannot be made: {error.strerror}. Give another --out.") from error
 
 
 def _write_test_set(dataset: Dataset, path: Path) -> None:
