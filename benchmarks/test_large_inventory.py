@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from bench.data.inventories.files import write_inventory
-from bench.data.sources import load_inventory
-from bench.harness.benchmark import Benchmark
-from bench.harness.materials import Materials
+import bench
+from bench.data.sources import CorpusSource, load_inventory
 from bench.settings import Settings
+from bench.supervision import substituted
 from bench.supervision.resources import Resources
 from bench.supervision.samplers import draw
 from benchmarks.processes import run_python
@@ -33,15 +32,29 @@ def test_sampling(benchmark, report):
     report(peak_megabytes=benchmark.pedantic(run_python, ["-m", "benchmarks.test_large_inventory"]))
 
 
+def train_on_1116(results):
+    """A fifth of the corpus gives only 1,028 of them two senses, so a third is held out."""
+
+    @bench.register_dataset("adam_1116")
+    def read(_):
+        dataset = substituted.build([CorpusSource("multiclinsum")], load_inventory("adam"), share=1 / 3)
+        kept = set(sorted({note.mentions[0].abbreviation for note in dataset.documents})[:1116])
+        pairs = zip(dataset.documents, dataset.originals, strict=True)
+        documents, originals = zip(
+            *(pair for pair in pairs if pair[0].mentions[0].abbreviation in kept), strict=True
+        )
+        return replace(dataset, documents=list(documents), originals=list(originals))
+
+    settings = {"min_temperature": 1, "max_temperature": 1, "vector_epochs": 1}
+    result = bench.run("cnn_relatives", "adam_1116", settings=settings, results=results)
+    assert len(result.folds[0]["abbreviations"]) == 1116
+    print(f"{result.n_mentions:,} mentions, {result.metrics['macro_accuracy']:.1%}", file=sys.stderr)
+
+
 def test_training(benchmark, report, tmp_path):
-    """The test set is built from a fifth of the corpus. The time includes that, and one epoch of fastText."""
-    testable = Benchmark.load(Materials.of("corpus_rs", inventory="adam")).inventory
-    write_inventory(dict(list(testable.items())[:1116]), tmp_path / "inventory.tsv")
-    command = ["-m", "bench", "run", "--model", "cnn_relatives", "--dataset", "corpus_rs"]
-    command += ["--inventory", tmp_path / "inventory.tsv", "--results", tmp_path]
-    command += ["--set=min_temperature=1", "--set=max_temperature=1", "--set=vector_epochs=1"]
-    report(peak_megabytes=benchmark.pedantic(run_python, command), testable_abbreviations=len(testable))
+    """It includes building the test set, and one epoch of fastText."""
+    report(peak_megabytes=benchmark.pedantic(run_python, ["-m", "benchmarks.test_large_inventory", tmp_path]))
 
 
 if __name__ == "__main__":
-    sample_every_abbreviation()
+    train_on_1116(*sys.argv[1:]) if sys.argv[1:] else sample_every_abbreviation()

@@ -41,9 +41,7 @@ def test_a_board_averages_seeds_marks_ties_and_never_merges_changed_settings(run
     estimate = rows[("svm",)].metrics["macro_accuracy"]
     assert estimate.low < plain.metrics["macro_accuracy"] < estimate.high
     assert [row.as_good_as_best for row in (*board.rows[:2], rows[("majority",)])] == [True, True, False]
-    assert rows[("majority",)].p_value == pytest.approx(3 / 1000), (
-        "the least p-value, corrected for three tests"
-    )
+    assert rows[("majority",)].p_value == pytest.approx(3 / 1000), "the least, corrected for three tests"
 
 
 def test_only_like_runs_are_ranked_together(run):

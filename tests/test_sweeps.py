@@ -11,7 +11,7 @@ import pytest
 import bench
 from bench.errors import UserError
 from bench.registry import data_cards, model_cards
-from bench.sweeps.presets import PRESETS
+from bench.sweeps.grids import PRESETS
 from tests.helpers import NOTES, QUICK, ROOT, answers, write_files
 
 FRAGILE = """

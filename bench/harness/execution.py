@@ -80,10 +80,8 @@ class Execution:
 
     def fit_block(self, number: int, block: int) -> None:
         settings, resources = self.request.settings, self._resources(number)
-        model, labelled = (
-            self.request.adapter.build(settings),
-            self.folds[number].condensed(settings.content_words).labelled,
-        )
+        model = self.request.adapter.build(settings)
+        labelled = self.folds[number].condensed(settings.content_words).labelled
         assert isinstance(model, PerAbbreviationModel)
         with self.knowledge.stopwatch.timing("fit"):
             model.fit_each(self.blocks()[block], resources.under(settings, "fit", labelled))

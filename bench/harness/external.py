@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,10 @@ def export(dataset: str | Path, out: str | Path, *, force: bool = False, **sourc
     # Too few groups for folds leaves the distant track.
     folds = benchmark.folds("supervised" if len(set(benchmark.groups)) > 2 else "distant")
     fold_of = {document.id: fold.number for fold in folds for document in fold.test}
-    lines = (json.dumps(asdict(note) | {"fold": fold_of[note.id]}) + "\n" for note in benchmark.documents)
+    lines = (
+        json.dumps(asdict(replace(note, patient=None)) | {"fold": fold_of[note.id]}) + "\n"
+        for note in benchmark.documents
+    )
     write_atomically(folder / MENTIONS_FILE, "".join(lines).encode(), mode=0o600)
     write_inventory(benchmark.inventory, folder / INVENTORY_FILE)
     return folder

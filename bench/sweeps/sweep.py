@@ -8,6 +8,7 @@ from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
+from bench.cards import ModelCard
 from bench.data.inputs import resolve
 from bench.errors import UserError, suggest
 from bench.parallel import exit_with_parent
@@ -16,7 +17,7 @@ from bench.progress import note
 from bench.records import Track
 from bench.registry import adapter_of, data_cards, find_card, model_cards
 from bench.sweeps.cells import Cell, Outcome
-from bench.sweeps.presets import PRESETS, Grid
+from bench.sweeps.grids import grids_of
 
 
 def sweep(
@@ -36,37 +37,30 @@ def sweep(
 ) -> list[Outcome]:
     """The arguments are the options of `bench sweep`. `sources` are `inventory`, `corpus` and `ontology`."""
     load_plugins(plugins)
-    grids = _grids(list(models), list(map(str, datasets)), preset, track)
-    settings_of = _settings_by_model({model for grid in grids for model in grid.models}, settings or {})
+    grids, data = grids_of(list(models), list(map(str, datasets)), preset, track), data or {}
     names = {dataset for grid in grids for dataset in grid.datasets}
     for dataset in names:
         resolve(dataset, "dataset")
-    for dataset in (data or {}).keys() - names:
+    for dataset in data.keys() - names:
         raise UserError(f'--data names "{dataset}", which is not in the sweep. {suggest(dataset, names)}')
-    cells = []
-    for grid in grids:
-        for dataset, model, seed in product(grid.datasets, grid.models, dict.fromkeys(seeds)):
-            card = model_cards()[model]
-            paper = {"preset": grid.preset} if grid.preset in card.presets else {}
-            given = {
-                name: _absolute(value)
-                for name, value in (sources | {"data": (data or {}).get(dataset)}).items()
-            }
-            paths = (
-                Path(results).expanduser().resolve(),
-                tuple(Path(p).expanduser().resolve() for p in plugins),
-            )
-            cells.append(
-                Cell(
-                    model,
-                    _absolute(dataset),
-                    grid.track or card.track,
-                    seed,
-                    paper | settings_of[model],
-                    given,
-                    *paths,
-                )
-            )
+    cards = {model: find_card(model, model_cards(), "model") for grid in grids for model in grid.models}
+    settings_of = _shared_out(settings, cards) if settings else {model: {} for model in cards}
+    cells = [
+        Cell(
+            model=model,
+            dataset=_absolute(dataset),
+            track=grid.track or cards[model].track,
+            seed=seed,
+            settings={"preset": grid.preset, **settings_of[model]},
+            sources={
+                name: _absolute(value) for name, value in {**sources, "data": data.get(dataset)}.items()
+            },
+            results=Path(results).expanduser().absolute(),
+            plugins=tuple(Path(path).expanduser().absolute() for path in plugins),
+        )
+        for grid in grids
+        for dataset, model, seed in product(grid.datasets, grid.models, dict.fromkeys(seeds))
+    ]
     if scheduler:
         from bench.sweeps.cluster import on_cluster
 
@@ -80,55 +74,25 @@ def sweep(
     return outcomes
 
 
-def _grids(models: list[str], datasets: list[str], preset: str | None, track: Track | None) -> list[Grid]:
-    """Models or datasets that are given with a preset narrow it."""
-    if preset is None:
-        grids = [Grid(list(dict.fromkeys(models)), list(dict.fromkeys(datasets)), track)]
-    elif preset in PRESETS:
-        grids = [
-            grid._replace(
-                models=[model for model in grid.models if model in models or not models],
-                datasets=[dataset for dataset in grid.datasets if dataset in datasets or not datasets],
-                track=track or grid.track,
-            )
-            for grid in PRESETS[preset]
-        ]
-    else:
-        raise UserError(f'There is no sweep named "{preset}". {suggest(preset, PRESETS)}')
-    if not (grids := [grid for grid in grids if grid.models and grid.datasets]):
-        raise UserError(
-            f"The sweep is empty. Give --model and --dataset, or a --preset: {', '.join(PRESETS)}."
-        )
-    return grids
-
-
-def _settings_by_model(models: set[str], settings: Mapping[str, object]) -> dict[str, dict[str, object]]:
+def _shared_out(
+    settings: Mapping[str, object], cards: Mapping[str, ModelCard]
+) -> dict[str, dict[str, object]]:
     """Each model gets the settings that it has."""
-    cards = [find_card(model, model_cards(), "model") for model in sorted(models)]
-    fields = {
-        c.name: {*adapter_of(c).settings_class.model_fields, *["preset"] * bool(c.presets)}
-        if settings
-        else set()
-        for c in cards
-    }
+    fields = {model: set(adapter_of(card).settings_class.model_fields) for model, card in cards.items()}
+    for model, card in cards.items():
+        fields[model] |= {"preset"} if card.presets else set()
     for name in settings.keys() - (known := set[str]().union(*fields.values())):
         raise UserError(f'No model of the sweep has a setting "{name}". {suggest(name, known)}')
-    return {
-        model: {name: value for name, value in settings.items() if name in fields[model]} for model in fields
-    }
+    return {model: {name: settings[name] for name in settings.keys() & fields[model]} for model in cards}
 
 
 def _absolute(value: Any) -> Any:
     """A path that a worker in another folder can open. A card's name stays one, whatever lies here."""
     if isinstance(value, list | tuple):
         return list(map(_absolute, value))
-    if (
-        value is None
-        or value in data_cards()
-        or not (path := Path(str(value).partition("::")[0]).expanduser()).exists()
-    ):
-        return value
-    return str(path.absolute()) + "".join(str(value).partition("::")[1:])
+    name, *options = str(value).partition("::")
+    is_path = value and value not in data_cards() and Path(name).expanduser().exists()
+    return "".join([str(Path(name).expanduser().absolute()), *options]) if is_path else value
 
 
 def _locally(cells: list[Cell], jobs: int) -> Iterator[Outcome]:

@@ -1,7 +1,8 @@
-"""The sweeps behind each paper's tables and the open boards."""
+"""Which models meet which datasets: as given, or for a paper's table or an open board."""
 
 from typing import NamedTuple
 
+from bench.errors import UserError, suggest
 from bench.records import Track
 
 
@@ -10,7 +11,7 @@ class Grid(NamedTuple):
     datasets: list[str]
     track: Track | None
     preset: str | None = None
-    """Of the models' settings, for those that have it."""
+    """Of the models' settings."""
 
 
 _BASELINES = ["majority", "svm", "finley"]
@@ -57,3 +58,25 @@ PRESETS = {
         )
     ],
 }
+
+
+def grids_of(models: list[str], datasets: list[str], preset: str | None, track: Track | None) -> list[Grid]:
+    """Models or datasets that are given with a preset narrow it."""
+    if preset is None:
+        grids = [Grid(list(dict.fromkeys(models)), list(dict.fromkeys(datasets)), track)]
+    elif preset in PRESETS:
+        grids = [
+            grid._replace(
+                models=[model for model in grid.models if model in models or not models],
+                datasets=[dataset for dataset in grid.datasets if dataset in datasets or not datasets],
+                track=track or grid.track,
+            )
+            for grid in PRESETS[preset]
+        ]
+    else:
+        raise UserError(f'There is no sweep named "{preset}". {suggest(preset, PRESETS)}')
+    if not (grids := [grid for grid in grids if grid.models and grid.datasets]):
+        raise UserError(
+            f"The sweep is empty. Give --model and --dataset, or a --preset: {', '.join(PRESETS)}."
+        )
+    return grids
