@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from importlib import metadata, util
 from pathlib import Path
+from zlib import crc32
 
-from bench.digests import stable_hash
 from bench.errors import UserError
 
 ENTRY_POINTS = "abbrbench.plugins"
@@ -39,7 +39,7 @@ def _load(path: Path) -> None:
     if path.suffix == ".toml":
         register_card(path)
         return
-    spec = util.spec_from_file_location(f"bench_plugin_{stable_hash(str(path)):x}", path)
+    spec = util.spec_from_file_location(f"bench_plugin_{crc32(bytes(path)):x}", path)
     assert spec and spec.loader
     sys.modules[spec.name] = module = util.module_from_spec(spec)
     spec.loader.exec_module(module)
