@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench.harness.results import Prediction, Result, TaggedDocument
 from bench.registry import adapter_of, data_cards, model_cards
+from bench.report.boards.entries import saved_runs
 from tests.helpers import ROOT
 
 
@@ -34,3 +35,12 @@ def test_the_python_example_runs():
     Path("example.py").write_text(example)
     accuracy = subprocess.check_output([sys.executable, "example.py"], text=True).split()[0]
     assert float(accuracy) > 0.5
+
+
+def test_the_stored_runs_open_and_give_the_figures_in_the_docs():
+    text = (ROOT / "docs/methods.md").read_text(encoding="utf-8")
+    runs = saved_runs(ROOT / "benchmarks/results")
+    assert len(runs) == 22
+    for run in runs:
+        rows = [line for line in text.splitlines() if line.startswith(f"| `{run.result.model}`")]
+        assert any(f"{100 * run.outcomes.score()['weighted_f1']:.1f}" in row for row in rows)
