@@ -194,8 +194,8 @@ def test_a_failed_build_leaves_no_entry():
     ("track", "milestone"),
     [
         ("distant", "vectors/.*.unfinished/corpus.txt"),
-        ("distant", "runs/*/fold0/*.safetensors"),
-        ("supervised", "runs/*/fold1/*.safetensors"),
+        ("distant", "runs/*/fold0/fit/*.safetensors"),
+        ("supervised", "runs/*/fold1/fit/*.safetensors"),
     ],
 )
 def test_a_killed_run_resumes_to_the_same_result(monkeypatch, tmp_path, track, milestone):
@@ -214,7 +214,7 @@ def test_a_killed_run_resumes_to_the_same_result(monkeypatch, tmp_path, track, m
 
     from bench.adapters.cnn import model
 
-    finished, solved, solve = len(list(Path("cache").glob("runs/*/*/*.safetensors"))), [], model.solve
+    finished, solved, solve = len(list(Path("cache").glob("runs/*/*/fit/*.safetensors"))), [], model.solve
     monkeypatch.setattr(model, "solve", lambda *args: solved.append(1) or solve(*args))
     resumed = bench.run("cnn_relatives_hp", "sample", track=track, settings=settings)
     assert (answers(resumed), resumed.metrics, resumed.folds) == (answers(whole), whole.metrics, whole.folds)
