@@ -21,10 +21,6 @@ def content_words(text: str) -> list[str]:
     return [word for word in text.translate(_NO_PUNCTUATION).split() if word.lower() not in stop]
 
 
-def count_content_words(text: str) -> int:
-    return len(content_words(text))
-
-
 def condensed(document: Document, max_words: int) -> Document:
     """The first `max_words` content words. Every mention stays, even if it is a stop word or lies beyond."""
     words: list[str] = []

@@ -12,7 +12,7 @@ from bench.adapters.neural.network import Network, Row
 from bench.adapters.neural.settings import BiLstmSettings
 from bench.adapters.neural.training import Predictor, seeded, train
 from bench.adapters.tagging.base import Stretch, Tagger
-from bench.adapters.tagging.words import WORD, Window, plain, windows
+from bench.adapters.tagging.words import Window, plain, windows
 from bench.supervision.resources import Resources
 
 _PADDING, _UNKNOWN = 0, 1
@@ -51,10 +51,9 @@ class BiLstm(Tagger):
         seen = {s.words[place] for s in stretches for place in s.window.words}
         common = {plain(word) for word in seen} & resources.common_words
         marks = {word for word in seen if not plain(word)}
-        short_forms = {word for name in self.abbreviations.names for word in WORD.findall(name)}
         weights = [self.settings.mention_weight if label else 1 for label in self.labels]
         with seeded(resources.seed):
-            self._build(sorted(common | marks | short_forms))
+            self._build(sorted(common | marks | self.abbreviations.words))
             self._details = train(
                 self._network, list(map(self._row, stretches)), targets, self.settings, weights
             )

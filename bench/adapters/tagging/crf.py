@@ -12,7 +12,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from sklearn_crfsuite import CRF
 
 from bench.adapters.tagging.base import Stretch, Tagger, TaggerSettings
-from bench.adapters.tagging.words import WORD, Window, plain, windows
+from bench.adapters.tagging.words import Window, plain, windows
 from bench.errors import UserError
 from bench.progress import stage
 from bench.records import Document
@@ -80,7 +80,7 @@ class Crf(Tagger):
 
     def _describer(self, may_store: Callable[[str], bool]) -> Callable[[str, str], list[str]]:
         """The features of a word, each marked with the word's place: before, at or after the one to tag."""
-        short_forms = {word for name in self.abbreviations.names for word in WORD.findall(name)}
+        short_forms = self.abbreviations.words
 
         @lru_cache(maxsize=1 << 17)
         def describe(word: str, place: str) -> list[str]:

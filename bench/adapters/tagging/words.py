@@ -31,9 +31,11 @@ class Abbreviations:
 
     def __init__(self, abbreviations: Iterable[str]) -> None:
         self.names = list(abbreviations)
+        self.words: set[str] = set()
         self._starting_with: dict[str, list[tuple[str, list[str]]]] = {}
         for abbreviation in self.names:
             words = WORD.findall(abbreviation)
+            self.words.update(words)
             self._starting_with.setdefault(words[0], []).append((abbreviation, words))
 
     def uses(self, words: list[str]) -> Iterator[tuple[str, range]]:

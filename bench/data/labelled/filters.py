@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
-from bench.data.content_words import count_content_words
+from bench.data.content_words import content_words
 from bench.digests import stable_hash
 from bench.records import Dataset, Document, Inventory, Label, Mention, Size, mentions_of
 
@@ -61,7 +61,7 @@ def keep_early_mentions(funnel: Funnel) -> None:
     funnel.keep(
         f"no mention past word {LAST_WORD}",
         f"in texts with a mention past word {LAST_WORD}",
-        (row for row in funnel.rows if count_content_words(row.text[: row.mentions[-1].start]) <= LAST_WORD),
+        (row for row in funnel.rows if len(content_words(row.text[: row.mentions[-1].start])) <= LAST_WORD),
     )
 
 
