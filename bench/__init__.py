@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from bench.data.inventories.selection import build_inventory
     from bench.data.mining.miner import mine
     from bench.errors import UserError
+    from bench.expansion.expander import load
+    from bench.expansion.training import train
+    from bench.extrinsic.experiment import downstream
     from bench.harness.conformance import check
     from bench.harness.external import export, score
     from bench.harness.results import Result, load_result
@@ -40,8 +43,10 @@ __all__ = [
     "check",
     "compare",
     "describe",
+    "downstream",
     "export",
     "leaderboard",
+    "load",
     "load_model",
     "load_plugins",
     "load_result",
@@ -52,6 +57,7 @@ __all__ = [
     "save_model",
     "score",
     "sweep",
+    "train",
     "tune",
 ]
 
@@ -62,6 +68,9 @@ _MODULES = {
     "data.inventories.selection": ["build_inventory"],
     "data.mining.miner": ["mine"],
     "errors": ["UserError"],
+    "expansion.expander": ["load"],
+    "expansion.training": ["train"],
+    "extrinsic.experiment": ["downstream"],
     "harness.external": ["export", "score"],
     "harness.results": ["Result", "load_result"],
     "harness.conformance": ["check"],

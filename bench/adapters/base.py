@@ -55,6 +55,8 @@ class Model(ABC):
     """The constructor only stores settings, and each fold gets a new instance."""
 
     settings_class: ClassVar[type[Settings]] = Settings
+    calibrated: ClassVar[bool] = False
+    """Whether its probabilities are to be taken as they are, any remainder being that no candidate fits."""
 
     def __init__(self, settings: Any) -> None:
         self.settings = settings

@@ -1,5 +1,7 @@
 """A fitted model as a private folder of JSON and safetensors. Loading runs no code from the folder."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,17 +23,26 @@ class _Manifest(BaseModel):
     settings: dict[str, Any]
 
 
-def save_model(name: str, model: Model, folder: str | Path) -> None:
-    """`name` is the card's. Only an empty folder or another saved model is replaced."""
+def check_replaceable(folder: str | Path) -> Path:
+    """Only an empty folder or another saved model is replaced."""
     folder = Path(folder).expanduser().resolve()
     if folder.exists() and not (folder / _MANIFEST).exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(f"{folder} holds something other than a saved model. Give another folder.")
+    if not os.access(nearest := next(filter(Path.exists, folder.parents)), os.W_OK) or nearest.is_file():
+        raise UserError(f"{folder} cannot be written. Give another folder.")
+    return folder
+
+
+def save_model(name: str, model: Model, folder: str | Path, beside: Mapping[str, str] | None = None) -> None:
+    """`name` is the card's. `beside` gives the names and text of further files."""
+    folder = check_replaceable(folder)
     manifest = _Manifest(format_version=FORMAT_VERSION, model=name, settings=model.settings.described())
 
     def write(new: Path) -> None:
         new.chmod(0o700)
         model.save(new)
-        (new / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        for file, text in {**(beside or {}), _MANIFEST: manifest.model_dump_json(indent=1)}.items():
+            (new / file).write_text(text, encoding="utf-8")
 
     build_folder(folder, write)
 

@@ -69,6 +69,9 @@ def mine(
 def inventory(
     sources: Annotated[list[str], typer.Argument(help="Names or files of inventories.")],
     out: Annotated[Path, typer.Option(help="A .tsv or .csv file.")],
+    corpus: Annotated[
+        list[str] | None, typer.Option(help="What `default` is mined from. Repeatable.")
+    ] = None,
     ontology: options.Ontology = None,
     ambiguous: Annotated[bool, typer.Option("--ambiguous", help="Drop one-sense abbreviations.")] = False,
     force: options.Replace = False,
@@ -77,7 +80,14 @@ def inventory(
     from bench.data.inventories.selection import build_inventory
     from bench.report.terminal import print_table
 
-    steps = build_inventory(sources, out, ontology=ontology or (), only_ambiguous=ambiguous, force=force)
+    steps = build_inventory(
+        sources,
+        out,
+        corpus=corpus or "multiclinsum",
+        ontology=ontology or (),
+        only_ambiguous=ambiguous,
+        force=force,
+    )
     rows = [[step, *(f"{count:,}" for count in counts)] for step, counts in steps.items()]
     print_table(["step", "abbreviations", "senses"], rows, numeric=True)
     print(f"Saved {out}")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from bench.cli import board_commands, data_commands, options
+from bench.cli import board_commands, data_commands, note_commands, options
 from bench.errors import UserError
 
 # Rich tracebacks print local variables, which would be note text.
@@ -120,6 +120,7 @@ def list_cards(what: Literal["models", "datasets"], plugin: options.Plugins = No
 
 
 for command in (
+    *(note_commands.train, note_commands.expand, note_commands.downstream),
     *(board_commands.sweep, board_commands.leaderboard, board_commands.compare, board_commands.errors),
     *(board_commands.export, board_commands.score),
     *(data_commands.fetch, data_commands.describe, data_commands.mine, data_commands.inventory),

@@ -79,7 +79,10 @@ def resolve(given: str | Path, kind: Kind) -> Input:
     cards = cards_of(kind)
     if isinstance(given, str) and given in cards:
         return Input(cards[given])
-    name, options = _with_options(given) if kind == "corpus" else (str(given), {})
+    name = str(given)
+    options: dict[str, str] = {}
+    if kind == "corpus":
+        name, options = with_options(given, _COLUMN_OPTIONS + _HUB_OPTIONS * name.startswith(_HUB))
     if kind == "corpus" and name.startswith(_HUB):
         hub = {option: options.pop(option, None) for option in _HUB_OPTIONS}
         shown = Path(name).name if Path(name.removeprefix(_HUB)).exists() else name
@@ -93,13 +96,12 @@ def resolve(given: str | Path, kind: Kind) -> Input:
     return Input(card.model_copy(update={"name": shown, "options": card.options | options}), path)
 
 
-def _with_options(given: str | Path) -> tuple[str, dict[str, str]]:
+def with_options(given: str | Path, allowed: tuple[str, ...]) -> tuple[str, dict[str, str]]:
     """`notes.csv::text=report,patient=mrn`."""
     name, _, written = str(given).partition("::")
     options = {
         key.strip(): value.strip() for key, _, value in (o.partition("=") for o in written.split(",") if o)
     }
-    allowed = _COLUMN_OPTIONS + _HUB_OPTIONS * name.startswith(_HUB)
     for key, value in options.items():
         if key not in allowed or not value:
             raise UserError(

@@ -45,6 +45,12 @@ class Corpus:
     def __iter__(self) -> Iterator[Document]:
         return map(self.store.document, np.flatnonzero(self.kept).tolist())
 
+    def sample(self, limit: int) -> list[int]:
+        """The store's numbers of up to `limit` distinct documents, in the order of their texts' hashes."""
+        kept = np.flatnonzero(self.kept)
+        _, firsts = np.unique(self.store.text_hashes[kept], return_index=True)
+        return kept[firsts[:limit]].tolist()  # type: ignore[no-any-return]
+
     def chunks(self, description: str) -> Iterator[Chunk]:
         return _tracked_chunks(self.store, self.kept, description)
 

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from bench.cache import cached, remembered_digest
+from bench.data.detection import Casing
 from bench.data.files import existing_file
 from bench.data.ontologies.ontology import Ontology
 from bench.data.sources import CorpusSource, OntologySource, load_ontology
@@ -21,6 +22,8 @@ from bench.supervision.scan import Occurrences, Scan, pooled
 from bench.supervision.store import store_of
 from bench.supervision.terms import possible_terms
 from bench.supervision.vectors import WordVectors
+
+_DOCUMENTS_FOR_CASING = 10_000
 
 
 @dataclass
@@ -110,6 +113,12 @@ class Knowledge:
     def idf(self) -> Idf:
         with self.stopwatch.timing("idf"):
             return Idf.of(self.corpus, self.settings.vector_min_documents)
+
+    @cached_property
+    def casing(self) -> Casing:
+        with self.stopwatch.timing("casing"):
+            texts = (self.corpus.store.document(n).text for n in self.corpus.sample(_DOCUMENTS_FOR_CASING))
+            return Casing.of(texts, self.inventory)
 
     @cached_property
     def senses(self) -> list[Sense]:

@@ -13,7 +13,7 @@ from bench.records import Dataset, Document, Mention
 
 
 def read(path: Path) -> Dataset:
-    texts = _transcriptions(path)
+    texts = read_column(path, "transcription")
     labels = bundled("mtsamples/mentions.tsv")
     mentions: dict[str, list[Mention]] = {}
     for line, row in read_table(
@@ -32,10 +32,11 @@ def read(path: Path) -> Dataset:
     return Dataset(documents, read_inventory(bundled("mtsamples/inventory.tsv")), counts=counts)
 
 
-def _transcriptions(path: Path) -> dict[str, str]:
+def read_column(path: Path, name: str) -> dict[str, str]:
+    """By note id."""
     try:
         with warnings.catch_warnings(action="ignore"):
             table = rdata.read_rda(path)["mtsamples"]
-        return dict(zip(map(str, table["note_id"]), table["transcription"].fillna(""), strict=True))
+        return dict(zip(map(str, table["note_id"]), table[name].astype(object).fillna(""), strict=True))
     except Exception as error:  # rdata has no error type of its own.
         raise UserError(f"{path} is not mtsamples.rda. `bench fetch mtsamples` gets it.") from error

@@ -9,7 +9,7 @@ from bench.data.words import phrase, whole_word, without_tags
 from bench.records import Inventory, Mention, Sense
 
 _BRACKETED = re.compile(r"\( ?([^\s()]{1,20}) ?\)")
-_LONG_FORM_CHARACTERS = 150
+LONG_FORM_CHARACTERS = 150
 
 
 class Definition(NamedTuple):
@@ -36,7 +36,7 @@ def definitions(text: str, inventory: Inventory) -> Iterator[Definition]:
         if match[1] in inventory:
             brackets.setdefault(match[1], []).append(match)
     for abbreviation, matches in brackets.items():
-        senses = {_sense_before(text, match.start(), inventory[abbreviation]) for match in matches}
+        senses = {sense_ending(phrase(_before(text, m.start())), inventory[abbreviation]) for m in matches}
         if len(senses) == 1 and (sense := senses.pop()):
             defining = {match.start(1) for match in matches}
             uses = [
@@ -47,17 +47,16 @@ def definitions(text: str, inventory: Inventory) -> Iterator[Definition]:
             yield Definition(abbreviation, sense, uses)
 
 
-def _sense_before(text: str, bracket: int, senses: tuple[Sense, ...]) -> Sense | None:
-    """The sense with the longest spelling that ends at the bracket."""
-    before = " " + phrase(_before(text, bracket))
+def sense_ending(words: str, senses: tuple[Sense, ...]) -> Sense | None:
+    """The sense with the longest spelling that ends the phrase."""
     ending = {
         len(spelling): sense
         for sense in senses
         for spelling in sense.spellings
-        if before.endswith(f" {spelling}")
+        if f" {words}".endswith(f" {spelling}")
     }
     return ending[max(ending)] if ending else None
 
 
 def _before(text: str, bracket: int) -> str:
-    return text[max(0, bracket - _LONG_FORM_CHARACTERS) : bracket]
+    return text[max(0, bracket - LONG_FORM_CHARACTERS) : bracket]

@@ -44,24 +44,20 @@ def mine(
     ontologies = [OntologySource(name, all_terms=False) for name in listed(ontology)]
     out = output_folder(out, [TEST_FILE] if inventory else [INVENTORY_FILE, TEST_FILE], force)
 
-    def documents(description: str) -> Iterator[Document]:
-        """An id could be a file's name, and that a patient's, so a hash of the text takes its place."""
-        for source in corpora:
-            for document in tracked(source.documents(), description):
-                yield replace(document, id=f"{stable_hash(document.text):016x}")
-
     if inventory:
         senses = load_inventory(inventory)
     else:
         known = load_ontology(ontologies) if ontologies else Ontology.combine([])
-        senses = mined_inventory(count_definitions(documents("Finding definitions")), known, min_documents)
+        senses = mined_inventory(
+            count_definitions(hashed_documents(corpora, "Finding definitions")), known, min_documents
+        )
         if not senses:
             raise UserError(
                 f'No sense is defined as "long form (ABBR)" in {min_documents} documents. '
                 "Give a larger corpus, or a lower --min-documents."
             )
         write_inventory(senses, out / INVENTORY_FILE)
-    dataset = casereports.build(documents("Choosing test mentions"), ambiguous(senses))
+    dataset = casereports.build(hashed_documents(corpora, "Choosing test mentions"), ambiguous(senses))
     _write_test_set(dataset, out / TEST_FILE)
     size = Size.of(dataset.documents)
     return {
@@ -73,6 +69,13 @@ def mine(
         "test documents": size.rows,
         "test mentions": size.mentions,
     }
+
+
+def hashed_documents(corpora: Sequence[CorpusSource], description: str) -> Iterator[Document]:
+    """An id could be a file's name, and that a patient's, so a hash of the text takes its place."""
+    for source in corpora:
+        for document in tracked(source.documents(), description):
+            yield replace(document, id=f"{stable_hash(document.text):016x}")
 
 
 def count_definitions(documents: Iterable[Document]) -> dict[str, Counter[str]]:

@@ -55,7 +55,7 @@ def group_variants(
     for spelling in spellings:
         full = " ".join(expansions.get(w, w) if len(w) > 1 and w in letters else w for w in spelling.split())
         words[spelling] = _words(full, letters)
-        keys = {"".join(map(_stem, words[spelling])), _stem(_respelled(full.replace(" ", "")))}
+        keys = {"".join(map(stem, words[spelling])), stem(respelled(full.replace(" ", "")))}
         for key in keys | ({f"#{concept_of[spelling]}"} if spelling in concept_of else set()):
             groups.merge(spelling, holders.setdefault(key, spelling))
     for spelling in sorted(spellings, key=lambda spelling: len(words[spelling])):
@@ -76,27 +76,27 @@ def _words(spelling: str, letters: str) -> list[str]:
     while len(words) > 1 and words[-1] in _GENERIC_WORDS and words[-1][0] != letters[-1]:
         words.pop()
     # An "a" may be a type, as in "hepatitis a".
-    return [_respelled(word) for word in words if word == "a" or word not in LINKING_WORDS] or words
+    return [respelled(word) for word in words if word == "a" or word not in LINKING_WORDS] or words
 
 
 def _only_adds_words(words: list[str], core: list[str], letters: str) -> bool:
     """As "left main coronary artery (LM)" does to "left main": none of the added words can give a letter."""
     if not 1 < len(core) < len(words):
         return False
-    waiting = list(map(_stem, core))
+    waiting = list(map(stem, core))
     for word in words:
-        if waiting and _stem(word) == waiting[0]:
+        if waiting and stem(word) == waiting[0]:
             waiting.pop(0)
         elif word[0] in letters or word in _NEGATIONS or len(word) < 3:
             return False
     return not waiting
 
 
-def _respelled(word: str) -> str:
+def respelled(word: str) -> str:
     for pattern, replacement in _RESPELLINGS:
         word = pattern.sub(replacement, word)
     return word
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return _ENDING.sub("", word, count=1)

@@ -104,6 +104,13 @@ class Ontology:
         ids = self._ids.take(pc.list_parent_indices(self._terms).filter(wanted))
         return dict(zip(self.terms.filter(wanted).to_pylist()[::-1], ids.to_pylist()[::-1], strict=True))
 
+    def terms_within(self, words: Sequence[str]) -> list[str]:
+        """The terms that have no other words."""
+        split = pc.split_pattern(self.terms, " ")
+        is_other = ~np.asarray(pc.is_in(split.flatten(), pa.array(words, pa.large_string())), dtype=bool)
+        others = np.bincount(np.asarray(pc.list_parent_indices(split)), is_other, len(split))
+        return self.terms.filter(others == 0).to_pylist()  # type: ignore[no-any-return]
+
     def concept_of_sense(self, sense: Sense, concept_of_term: Mapping[str, str]) -> str | None:
         """By the sense's own id, or else by its spellings, among terms that `concepts_of` has looked up."""
         if sense.concept_id and self.concept(sense.concept_id):

@@ -17,10 +17,12 @@ _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="," if format_of(path) == ".csv" else "\t", lineterminator="\n")
-    writer.writerows(
-        [_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
+    writer.writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     write_atomically(path, text.getvalue().encode())
+
+
+def guarded(cell: str) -> str:
+    return _FORMULA.sub("'", cell)
 
 
 def unguarded(cell: str) -> str:

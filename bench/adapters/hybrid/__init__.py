@@ -1,0 +1,1 @@
+"""Our own model. docs/hybrid.md explains it."""

@@ -1,0 +1,1 @@
+"""Finding the abbreviations in new notes, and writing them out."""
