@@ -1,7 +1,7 @@
 """A fitted model as a private folder of JSON and safetensors. Loading runs no code from the folder."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,16 +33,19 @@ def check_replaceable(folder: str | Path) -> Path:
     return folder
 
 
-def save_model(name: str, model: Model, folder: str | Path, beside: Mapping[str, str] | None = None) -> None:
-    """`name` is the card's. `beside` gives the names and text of further files."""
+def save_model(
+    name: str, model: Model, folder: str | Path, beside: Callable[[Path], object] | None = None
+) -> None:
+    """`name` is the card's. `beside` may write further files into the folder."""
     folder = check_replaceable(folder)
     manifest = _Manifest(format_version=FORMAT_VERSION, model=name, settings=model.settings.described())
 
     def write(new: Path) -> None:
         new.chmod(0o700)
         model.save(new)
-        for file, text in {**(beside or {}), _MANIFEST: manifest.model_dump_json(indent=1)}.items():
-            (new / file).write_text(text, encoding="utf-8")
+        if beside:
+            beside(new)
+        (new / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
 
     build_folder(folder, write)
 

@@ -89,13 +89,14 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Show the difference between two saved runs, its interval and p-values, and what lies behind it."""
-    from bench.report import comparison, terminal
+    from bench.report import comparison
+    from bench.report.terminal.comparisons import print_comparison
 
     compared = comparison.compare(first, second, dataset, track=track, results=results)
     if as_json:
         print(compared.model_dump_json())
     else:
-        terminal.print_comparison(compared)
+        print_comparison(compared)
 
 
 def errors(
@@ -112,12 +113,13 @@ def errors(
 ) -> None:
     """Show a saved run's mistakes in context, the most confident first. This prints note text."""
     from bench.harness.materials import Materials
-    from bench.report import mistakes, terminal
+    from bench.report import mistakes
+    from bench.report.terminal.comparisons import print_mistakes
 
     found = mistakes.mistakes(
         model, Materials.of(dataset, data, inventory, corpus), track=track, results=results
     )
-    terminal.print_mistakes([m for m in found if abbreviation in (None, m.prediction.abbreviation)], limit)
+    print_mistakes([m for m in found if abbreviation in (None, m.prediction.abbreviation)], limit)
 
 
 def export(
@@ -151,7 +153,7 @@ def score(
 ) -> None:
     """Score answers that were made elsewhere, and save them as a run with unverified training data."""
     from bench.harness import external
-    from bench.report.terminal import print_results
+    from bench.report.terminal.results import print_results
 
     result = external.score(
         predictions,

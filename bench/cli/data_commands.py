@@ -30,7 +30,8 @@ def describe(
     plugin: options.Plugins = None,
 ) -> None:
     """Count a dataset's rows after each filter, its senses, its repeats and what has no training text."""
-    from bench.report import description, terminal
+    from bench.report import description
+    from bench.report.terminal.descriptions import print_description
 
     described = description.describe(
         dataset, data=data, inventory=inventory, corpus=corpus, search_corpus=search_corpus, plots=plots
@@ -38,7 +39,7 @@ def describe(
     if as_json:
         print(described.model_dump_json())
     else:
-        terminal.print_description(described)
+        print_description(described)
 
 
 def mine(
@@ -52,7 +53,7 @@ def mine(
 ) -> None:
     """Build an inventory and a test set from a corpus's own "long form (ABBR)" definitions."""
     from bench.data.mining import miner
-    from bench.report.terminal import print_table
+    from bench.report.terminal.tables import print_table
 
     counts = miner.mine(
         corpus or "multiclinsum",
@@ -78,7 +79,7 @@ def inventory(
 ) -> None:
     """Join inventories in one table. With --ontology, keep only the senses that it knows."""
     from bench.data.inventories.selection import build_inventory
-    from bench.report.terminal import print_table
+    from bench.report.terminal.tables import print_table
 
     steps = build_inventory(
         sources,

@@ -37,7 +37,7 @@ def run(
     """Fit a model, score it on a dataset, and save its predictions."""
     from bench.harness import runner
     from bench.registry import find_card, model_cards
-    from bench.report.terminal import print_results
+    from bench.report.terminal.results import print_results
 
     settings = options.parse(assignments)
     cards = [find_card(name, model_cards(), "model") for name in model]
@@ -78,7 +78,7 @@ def tune(
 ) -> None:
     """Run on the supervised track, searching the card's space within each fold's training documents."""
     from bench.harness import runner
-    from bench.report.terminal import print_results
+    from bench.report.terminal.results import print_results
 
     sources = {"data": data, "inventory": inventory, "corpus": corpus, "ontology": ontology}
     settings = options.parse(assignments)
@@ -107,7 +107,7 @@ def check(
 def list_cards(what: Literal["models", "datasets"], plugin: options.Plugins = None) -> None:
     """List the models, or the datasets, corpora, inventories and ontologies."""
     from bench.registry import data_cards, model_cards
-    from bench.report.terminal import print_table
+    from bench.report.terminal.tables import print_table
 
     if what == "models":
         rows = [[card.name, card.track, card.description] for card in model_cards().values()]

@@ -50,7 +50,7 @@ def expand(
         list[str] | None, typer.Argument(help="Text files, tables or folders. With none, standard input.")
     ] = None,
     text: Annotated[str | None, typer.Option(help="A note, in place of files.")] = None,
-    out: Annotated[Path | None, typer.Option(help="A .txt, .csv, .tsv or .jsonl file to write.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A .txt, .csv, .tsv or .jsonl file, or a folder.")] = None,
     threshold: Threshold = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="A line of JSON a note, with its mentions.")
@@ -60,7 +60,8 @@ def expand(
 ) -> None:
     """Write out the abbreviations in notes. Those that the model is unsure of stay as they are."""
     from bench.expansion.expander import THRESHOLD, load
-    from bench.expansion.notes import Notes, expand_notes
+    from bench.expansion.notes import Notes
+    from bench.expansion.output import expand_notes
     from bench.progress import note
 
     notes = Notes(files or [], text)

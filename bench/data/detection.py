@@ -31,7 +31,7 @@ class Casing(NamedTuple):
 
     stop: frozenset[str]
     ordinary: frozenset[str]
-    capitalised: frozenset[str]
+    never_words: frozenset[str]
 
     @classmethod
     def of(cls, texts: Iterable[str], abbreviations: Iterable[str]) -> "Casing":
@@ -40,13 +40,12 @@ class Casing(NamedTuple):
         for text in texts:
             documents.update(set(_WORD.findall(text)))
         common = {word for word, count in documents.items() if count >= _MIN_DOCUMENTS}
-        return cls(
-            stop_words(),
-            stop_words() | {w for w in common if w.islower() and 4 * documents[w] > documents[w.upper()]},
-            frozenset(
-                s.lower() for s in common & {*abbreviations} if documents[s] >= 4 * documents[s.lower()]
-            ),
-        )
+        ordinary = {w for w in common if w.islower() and 4 * documents[w] > documents[w.upper()]}
+        # The corpus may lack the word "chop", but it has words that end so, and none that end as "copd" does.
+        endings = {word[-length:] for word in ordinary for length in (2, 3)}
+        lowered = (short.lower() for short in common.intersection(abbreviations))
+        never_words = frozenset(word for word in lowered if word[1:][-3:] not in endings)
+        return cls(stop_words(), stop_words() | ordinary, never_words)
 
 
 Found = tuple[int, int, str | None, bool]
@@ -55,7 +54,7 @@ Found = tuple[int, int, str | None, bool]
 
 class Detector:
     def __init__(self, abbreviations: Iterable[str], casing: Casing) -> None:
-        self._stop, self._ordinary, self._capitalised = self._casing = casing
+        self._stop, self._ordinary, self._never_words = self._casing = casing
         abbreviations = sorted(abbreviations)
         self._listed_forms = set(abbreviations)
         # Later entries win: a form as listed, then a variant, then a plural.
@@ -74,14 +73,23 @@ class Detector:
     def _variants(self, short: str) -> Iterator[str]:
         if short.islower():
             bare = short.replace(".", "")
-            typed = [short, short.removesuffix("."), *[bare] * (bare not in self._stop)]
-            for form in typed:
-                yield from (form, form.capitalize(), form.upper())
+            # Two letters alone mean too much else: "iv" is a numeral and "TX" a state.
+            for form in (
+                short,
+                short.removesuffix("."),
+                *[bare] * (len(bare) > 2 and bare not in self._stop),
+            ):
+                is_made_of_others = self._listed_forms.issuperset(form.upper().split("/"))
+                yield from (
+                    form,
+                    form.capitalize(),
+                    *[form.upper()] * (len(form) > 2 and not is_made_of_others),
+                )
         elif short.isupper() and len(short) > 1:
             lower = short.lower()
             if short.isalpha():
                 yield from (".".join(short), ".".join(short) + ".")
-            is_no_word = lower in self._capitalised or not _VOWEL.search(lower) or not short.isalpha()
+            is_no_word = lower in self._never_words or not _VOWEL.search(lower) or not short.isalpha()
             if len(short) > 2 and is_no_word and lower not in self._ordinary:
                 yield lower
         elif len(short) > 3:

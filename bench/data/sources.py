@@ -32,7 +32,7 @@ def listed(names: Names) -> list[str | Path]:
 class CorpusSource:
     def __init__(self, name: str | Path | Input) -> None:
         self._input = name if isinstance(name, Input) else resolve(name, "corpus")
-        self.name = self._input.card.name
+        self.name, self.usual_ontology = self._input.card.name, self._input.card.ontology
         self.skipped: Counter[str] = Counter()
         """What the last reading passed over."""
 

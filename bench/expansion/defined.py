@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bench.data.mining.definitions import LONG_FORM_CHARACTERS, sense_ending
-from bench.data.mining.long_forms import is_short_form, long_form
+from bench.data.mining.long_forms import LINKING_WORDS, is_short_form, long_form
 from bench.data.mining.variants import group_variants
 from bench.data.words import phrase, word_spans
 from bench.records import Inventory, Sense
@@ -14,6 +14,7 @@ _BRACKETS = re.compile(rf"\( ?([^()]{{1,{LONG_FORM_CHARACTERS}}}?) ?\)")
 _LAST_TOKEN = re.compile(r"(?<![\w/&+-])([^\W_][\w/&+-]{1,9}) ?$")
 # Shorter words hold two given letters too often: "chest (CT)" and "CT (contrast)" define nothing.
 _SHORTEST_LONE_WORD = 9
+_BREAK = re.compile(r"[:;]|\.\W")
 
 
 class Defined(NamedTuple):
@@ -57,12 +58,19 @@ def _sense(text: str, short: str, inventory: Inventory, whole: bool) -> str | No
     for variant in group_variants(short, spellings, {}, {})[0]:
         if known := _named(variant, senses):
             return known.name
-    if " " not in long and len(long) < _SHORTEST_LONE_WORD and (senses or whole):
-        return None
     spans = word_spans(text)[-len(long.split()) :]
     written = " ".join(text[spans[0][0] : spans[-1][1]].split())
-    starts_sentence = not whole and written[1:].islower() and "'" not in written
-    return written.lower() if starts_sentence and text[: spans[0][0]].rstrip()[-1:] in ".:" else written
+    if not _is_convincing(short, long, is_listed=bool(senses), whole=whole) or _BREAK.search(written):
+        return None
+    return written.lower() if written[1:].islower() and "'" not in written else written
+
+
+def _is_convincing(short: str, long: str, is_listed: bool, whole: bool) -> bool:
+    """Of a sense that the inventory lacks. Brackets after an abbreviation mostly hold a remark."""
+    words = [word for word in long.split() if word not in LINKING_WORDS]
+    if len(words) == 1 and len(long) < _SHORTEST_LONE_WORD and (is_listed or whole):
+        return False
+    return sum(word[0] not in short.lower() for word in words) <= (not whole)
 
 
 def _named(words: str, senses: tuple[Sense, ...]) -> Sense | None:

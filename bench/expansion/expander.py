@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +18,9 @@ from bench.expansion.calibration import tempered
 from bench.expansion.defined import Defined, defined_in, singular
 from bench.expansion.records import Expansion, FoundMention
 from bench.expansion.wording import rewritten, wording
-from bench.records import Document, Inventory, Mention
+from bench.records import Document, Inventory, Mention, mentions_of
 
-FILE = "expander.json"
+FILE, GATE = "expander.json", "gate"
 THRESHOLD = 0.9
 _CHARACTERS_AT_ONCE = 500_000
 _LEAST_ALTERNATIVE = 0.001
@@ -31,7 +32,7 @@ class Lexicon(BaseModel):
     inventory: Inventory
     stop: list[str]
     ordinary: list[str]
-    capitalised: list[str]
+    never_words: list[str]
     temperature: float | None
     """None for a model whose own probabilities are calibrated."""
 
@@ -58,9 +59,10 @@ class Expander:
                 "Run `bench train --out FOLDER`, and give that folder."
             ) from error
         self.model: Model = load_model(folder, device)
-        self.inventory, self._temperature = lexicon.inventory, lexicon.temperature
+        self._gate = None if lexicon.temperature is None else load_model(folder / GATE)
+        self.inventory, self._temperature = lexicon.inventory, lexicon.temperature or 1
         self._candidates = sense_names(self.inventory)
-        casing = Casing(*map(frozenset, (lexicon.stop, lexicon.ordinary, lexicon.capitalised)))
+        casing = Casing(*map(frozenset, (lexicon.stop, lexicon.ordinary, lexicon.never_words)))
         self._detector = Detector(self.inventory, casing)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -95,12 +97,28 @@ class Expander:
             Document("", text, tuple(Mention(*place[:3]) for place in its if self._needs_model(place)))
             for text, its in zip(texts, places, strict=True)
         ]
-        answers = iter(self.model.predict([document for document in documents if document.mentions]))
+        answers = iter(self._answers([document for document in documents if document.mentions]))
         for text, its in zip(texts, places, strict=True):
             mentions = [
                 self._mention(text, place, next(answers) if self._needs_model(place) else {}) for place in its
             ]
             yield {"text": rewritten(text, mentions), "mentions": mentions}
+
+    def _answers(self, documents: Sequence[Document]) -> list[Probabilities]:
+        """Calibrated, and short of 1 by the chance that no candidate fits."""
+        answers = self.model.predict(documents)
+        if self._gate is None:
+            return answers
+        calibrated = []
+        for (_, mention), answer, fits in zip(
+            mentions_of(documents), answers, self._gate.predict(documents), strict=True
+        ):
+            names = self._candidates[mention.abbreviation]
+            shares = (
+                tempered(among_candidates(answer, names), self._temperature) if names[1:] else {names[0]: 1.0}
+            )
+            calibrated.append({name: share * sum(fits.values()) for name, share in shares.items()})
+        return calibrated
 
     def _needs_model(self, place: _Place) -> bool:
         return not place.definition and place.abbreviation in self.inventory
@@ -122,7 +140,11 @@ class Expander:
     def _mention(self, text: str, place: _Place, answer: Probabilities) -> FoundMention:
         start, end, short, plural, definition = place
         sense: str | None
-        chances = [(definition.sense, 1.0)] if definition else self._chances(short, answer)
+        chances = (
+            [(definition.sense, 1.0)]
+            if definition
+            else sorted(answer.items(), key=itemgetter(1), reverse=True)
+        )
         sense, probability = chances[0] if chances else (None, None)
         if probability is None or probability < self.threshold:
             sense = None
@@ -144,14 +166,6 @@ class Expander:
             "status": "expanded" if expansion else "kept" if sense else unanswered,  # type: ignore[typeddict-item]
             "expansion": expansion,
         }
-
-    def _chances(self, short: str, answer: Probabilities) -> list[tuple[str, float]]:
-        if self._temperature is not None and short in self._candidates:
-            names = self._candidates[short]
-            answer = (
-                tempered(among_candidates(answer, names), self._temperature) if names[1:] else {names[0]: 1.0}
-            )
-        return sorted(answer.items(), key=lambda item: item[1], reverse=True)
 
 
 def load(folder: str | Path, *, threshold: float = THRESHOLD, device: str = "auto") -> Expander:

@@ -5,14 +5,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.adapters.base import Model, among_candidates, sense_names
+from bench.adapters.hybrid.model import Hybrid
+from bench.adapters.hybrid.settings import HybridSettings
 from bench.adapters.storage import check_replaceable, save_model
 from bench.cache import cache_folder
 from bench.data.inventories.selection import load_inventories
 from bench.data.inventories.senses import ambiguous, joined, own_senses, with_inventory_names
-from bench.data.sources import Names, listed, read_dataset
+from bench.data.inventories.synonyms import merged
+from bench.data.sources import Names, listed, load_ontology, read_dataset
 from bench.errors import UserError
 from bench.expansion.calibration import best_temperature
-from bench.expansion.expander import FILE, Expander, Lexicon
+from bench.expansion.expander import FILE, GATE, Expander, Lexicon
 from bench.harness.benchmark import Benchmark
 from bench.harness.request import Request
 from bench.progress import note
@@ -21,9 +24,6 @@ from bench.stopwatch import Stopwatch
 from bench.supervision import substituted
 from bench.supervision.knowledge import Knowledge
 from bench.supervision.resources import Resources
-
-_CALIBRATION_SHARE = 0.05
-_CALIBRATION_ROWS_PER_SENSE = 10
 
 
 def train(
@@ -41,18 +41,33 @@ def train(
     """The arguments are the options of `bench train`. Returns the saved model, as `load` opens it."""
     check_replaceable(out)
     request = _request(model, dataset, data, corpus, ontology, seed, settings or {})
-    senses = load_inventories(inventory or "default", request.materials.corpora, request.ontologies)
+    materials = request.materials
+    senses = load_inventories(inventory or "default", materials.corpora, request.ontologies)
     labelled: list[Document] = []
     if dataset:
-        labelled = [d for d in read_dataset(request.materials.dataset, senses).documents if d.mentions]
-        senses = joined([senses, own_senses(labelled)])
+        labelled = [
+            d for d in read_dataset(materials.dataset, senses, materials.built_from).documents if d.mentions
+        ]
+        own = own_senses(labelled)
+        senses = (
+            joined([senses, own]) if inventory else merged(own, [senses], load_ontology(request.ontologies))
+        )
         labelled = with_inventory_names(labelled, senses)
 
     with TemporaryDirectory(dir=cache_folder("training")) as checkpoints:
-        trainer = _Trainer(request, senses, Path(checkpoints))
-        fitted, resources, temperature = trainer.calibrated(labelled)
-        lexicon = _lexicon(resources, temperature)
-        save_model(model, fitted, out, {FILE: lexicon.model_dump_json()})
+        fitted, resources, temperature = _Trainer(request, senses, Path(checkpoints)).calibrated(labelled)
+        stop, ordinary, never_words = map(sorted, resources.knowledge.casing)
+        lexicon = Lexicon(
+            inventory=senses, stop=stop, ordinary=ordinary, never_words=never_words, temperature=temperature
+        )
+        gate = None if fitted.calibrated else _gate(labelled, resources)
+
+        def beside(folder: Path) -> None:
+            (folder / FILE).write_text(lexicon.model_dump_json(), encoding="utf-8")
+            if gate:
+                save_model("hybrid", gate, folder / GATE)
+
+        save_model(model, fitted, out, beside)
     note(f"{len(senses):,} abbreviations, with {sum(map(len, senses.values())):,} senses.")
     return Expander(out)
 
@@ -98,9 +113,8 @@ class _Trainer:
             fold = Benchmark(labelled, self._inventory, False, {}, [], {}).folds("supervised")[0]
             temperature = self._temperature(self._fit(fold.labelled, [])[0], fold.test)
             return *self._fit(labelled, []), temperature
-        corpora = self._request.materials.corpora
         rows, withheld = substituted.calibration_set(
-            corpora, ambiguous(self._inventory), _CALIBRATION_SHARE, _CALIBRATION_ROWS_PER_SENSE
+            self._request.materials.corpora, ambiguous(self._inventory)
         )
         model, resources = self._fit([], withheld)
         return model, resources, self._temperature(model, rows)
@@ -122,12 +136,13 @@ class _Trainer:
         return best_temperature(answers, [mention.sense or "" for mention in mentions])
 
 
-def _lexicon(resources: Resources, temperature: float | None) -> Lexicon:
-    stop, ordinary, capitalised = map(sorted, resources.knowledge.casing)
-    return Lexicon(
-        inventory=resources.inventory,
-        stop=stop,
-        ordinary=ordinary,
-        capitalised=capitalised,
-        temperature=temperature,
-    )
+def _gate(labelled: list[Document], resources: Resources) -> Model:
+    """Other models only choose among the candidates, so `hybrid` says whether any of them fits."""
+    shared = {
+        name: value
+        for name, value in resources.knowledge.settings
+        if name.startswith(("vector", "all_", "workers"))
+    }
+    gate = Hybrid(HybridSettings.parse(shared))
+    gate.fit(labelled, resources.under(gate.settings, "gate"))
+    return gate

@@ -43,7 +43,8 @@ class Downstream(BaseModel):
     def summary(self) -> str:
         lines = [
             f"{name.replace('_', ' ').replace('f1', 'F1')}: {d.original:.2%} as written, "
-            f"{d.expanded:.2%} expanded; {100 * (d.expanded - d.original):+.2f} points ({100 * d.low:+.2f} to {100 * d.high:+.2f}), "
+            f"{d.expanded:.2%} expanded; {100 * (d.expanded - d.original):+.2f} points "
+            f"({100 * d.low:+.2f} to {100 * d.high:+.2f}), "
             f"p = {d.p_value:.3f}"
             for name, d in self.metrics.items()
         ]
@@ -105,8 +106,8 @@ def _cross_validated(
     with one_torch_thread():
         for fold, repeat in tracked(np.ndindex(_FOLDS, _REPEATS), "Training", _FOLDS * _REPEATS):
             test, validation = folds // 2 == fold, folds == (2 * fold + 2 + repeat) % (2 * _FOLDS)
-            rows = map(np.flatnonzero, (~test & ~validation, validation, test))
-            predicted[test] += fit_and_predict(concepts, gold, *rows, (seed * _REPEATS + repeat) % 2**32)  # type: ignore[call-arg, arg-type]
+            rows = np.flatnonzero(~test & ~validation), np.flatnonzero(validation), np.flatnonzero(test)
+            predicted[test] += fit_and_predict(concepts, gold, *rows, (seed * _REPEATS + repeat) % 2**32)
     return tally(gold, predicted / _REPEATS)
 
 

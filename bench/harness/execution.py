@@ -5,6 +5,7 @@ import shutil
 from collections import ChainMap, Counter
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -103,15 +104,8 @@ class Execution:
         if len(self.folds) > 1:
             note(f"Fold {number + 1} of {len(self.folds)}")
         resources = self._resources(number)
-        settings, tuning = request.settings, {}
-        if request.trials:
-            from bench.harness.tuning import best_settings, search
-
-            log = entry_path("studies", [self.study, number])
-            with self.knowledge.stopwatch.timing("tuning"):
-                trials = search(request, self.benchmark, fold, resources, log)
-            tuning = {"tuned_settings": best_settings(trials), "trials": trials}
-            settings = settings.changed(best_settings(trials))
+        tuning = self._tuning(number, resources) if request.trials else {}
+        settings = request.settings.changed(tuning.get("tuned_settings", {}))
         fold = fold.condensed(settings.content_words)
         model = request.adapter.build(settings)
         outcome = run_fold(model, self.benchmark, fold, resources.under(settings, "fit", fold.labelled))
@@ -120,6 +114,14 @@ class Execution:
             outcome.seconds = dict(Counter(outcome.seconds) + Counter(json.loads(block.read_bytes())))
         write_atomically(saved, outcome.model_dump_json().encode())
         return outcome
+
+    def _tuning(self, number: int, resources: Resources) -> dict[str, Any]:
+        from bench.harness.tuning import best_settings, search
+
+        log = entry_path("studies", [self.study, number])
+        with self.knowledge.stopwatch.timing("tuning"):
+            trials = search(self.request, self.benchmark, self.folds[number], resources, log)
+        return {"tuned_settings": best_settings(trials), "trials": trials}
 
     def _save(self, outcomes: list[FoldOutcome], resumed: bool) -> Result:
         predictions = [prediction for outcome in outcomes for prediction in outcome.predictions]

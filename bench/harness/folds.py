@@ -39,5 +39,5 @@ def assign_folds(documents: Sequence[Document], groups: Sequence[int], n_folds: 
         ]
         _, _, fold_of[group] = min(zip(crowding, sizes, range(n_folds), strict=True))
         filled[fold_of[group]].update(labels[group])
-        sizes[fold_of[group]] += labels[group].total()
+        sizes[fold_of[group]] += labels[group].total() or 1
     return [fold_of[group] for group in groups]

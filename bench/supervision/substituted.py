@@ -23,7 +23,7 @@ from bench.supervision.store import TokenStore, store_of
 ROWS_PER_SENSE = 200
 """The paper's fifth of 1,000 rows."""
 WORDS_A_SIDE = 60
-_MOST_NOTES_FOR_CALIBRATION = 2000
+_CALIBRATION_SHARE, _CALIBRATION_NOTES, _CALIBRATION_ROWS_PER_SENSE = 0.2, 1000, 20
 
 
 def build(
@@ -51,12 +51,12 @@ def build(
 
 
 def calibration_set(
-    corpora: Sequence[CorpusSource], inventory: Inventory, share: float, rows_per_sense: int
+    corpora: Sequence[CorpusSource], inventory: Inventory
 ) -> tuple[list[Document], list[Document]]:
     """Passages from a share of the corpus, and the notes to keep out of training."""
     store = store_of(corpora)
-    held_out = Corpus(store, _held_out(store, min(share, _MOST_NOTES_FOR_CALIBRATION / len(store))))
-    return _passages(held_out, inventory, rows_per_sense)[0], list(held_out)
+    held_out = Corpus(store, _held_out(store, min(_CALIBRATION_SHARE, _CALIBRATION_NOTES / len(store))))
+    return _passages(held_out, inventory, _CALIBRATION_ROWS_PER_SENSE)[0], list(held_out)
 
 
 def _passages(held_out: Corpus, inventory: Inventory, limit: int) -> tuple[list[Document], list[Document]]:

@@ -41,7 +41,7 @@ PRESETS = {
     "cevik_table7": _cevik(_TEXT, ""),
     "cevik_table8": _cevik(["crf", *_TOKEN], "40"),
     "cevik_table9": _cevik(_TEXT, ""),
-    "open_distant": [Grid([*_BASELINES, *_CNNS, *_CLINICALBERT], _OPEN, "distant")],
+    "open_distant": [Grid([*_BASELINES, *_CNNS, *_CLINICALBERT, "hybrid"], _OPEN, "distant")],
     "open_supervised": [
         Grid(
             [
@@ -52,6 +52,7 @@ PRESETS = {
                 "bilstm",
                 "token_minilm",
                 "text_minilm",
+                "hybrid",
             ],
             _OPEN,
             "supervised",

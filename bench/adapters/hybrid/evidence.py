@@ -63,11 +63,8 @@ class Evidence(NamedTuple):
 
 def reader_of(resources: Resources, window: int) -> tuple[Reader, Floats]:
     """Also the corpus's mean word vector, which is taken from each, so that contexts differ more."""
-    vectors, known = resources.vectors, resources.idf.words
-    words = [
-        "",
-        *(word for word in vectors.words if JOINER not in word and (word in known or word.isalpha())),
-    ]
+    vectors = resources.vectors
+    words = ["", *(word for word in vectors.words if JOINER not in word)]
     embedded, idf = unit(vectors.embed(words)), resources.idf.weights(words)
     frequencies = np.exp(-idf[1:])
     centre = frequencies @ embedded[1:] / max(frequencies.sum(), 1e-9)
@@ -205,10 +202,20 @@ class Collector:
         for spelling in sense_of.keys() & self._found.keys():
             spells_out[:, sense_of[spelling]] |= np.isin(uses.documents, self._found[spelling]["document"])
         defined = [
-            sense_of.get(long, n_senses) if long and self._settings.definitions else UNLABELLED
+            _class_of(long, sense_of, n_senses) if self._settings.definitions else UNLABELLED
             for long in uses.long_forms
         ]
         document = np.repeat(np.arange(len(defined)), list(map(len, uses.windows)) or 0)
         return NaturalUses(
             self._stacked(uses.windows), document, np.array(defined, dtype=np.int64), spells_out
         )
+
+
+def _class_of(long_form: str | None, sense_of: dict[str, int], n_senses: int) -> int:
+    """A long form that the inventory lacks is "none", unless it mostly repeats a spelling."""
+    if long_form is None or long_form in sense_of:
+        return sense_of.get(long_form or "", UNLABELLED)
+    words = set(long_form.split())
+    return (
+        UNLABELLED if any(2 * len(words.intersection(s.split())) > len(words) for s in sense_of) else n_senses
+    )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bench.supervision.resources import Resources
 
 # By the number of letters: the shorter an abbreviation, the more senses an inventory lacks.
-_LOG_ODDS_OF_NONE = {1: 1.0, 2: -0.7, 3: -1.5}
+_LOG_ODDS_OF_NONE = {1: 1.0, 2: -1.3, 3: -2.2}
 _LOG_ODDS_OF_NONE_IF_LONGER = -4.0
 _CERTAINTY_OF_A_LONE_SENSE = 0.99
 _USES_AT_ONCE = 20_000

@@ -48,7 +48,7 @@ class _Chunks(dict[str, bytes]):
 class Reader:
     def __init__(self, words: list[str], vectors: Floats, idf: Floats, window: int) -> None:
         """Word 0 is the empty one, with a vector of zeros."""
-        self.words, self.vectors, self._idf, self._window = words, vectors, idf, max(window, 2)
+        self.words, self.vectors, self._idf, self._window = words, vectors, idf, window
         self.numbers = {word: number for number, word in enumerate(words)}
         self._chunks = _Chunks(self.numbers)
         self._offsets = np.arange(-self._window, self._window)
@@ -69,14 +69,14 @@ class Reader:
             pieces += [b"".join(map(encoded, text[read:].split())), padding]
         bounds, last = np.cumsum(list(map(len, pieces))) // 4, np.array(ends, dtype=np.int64)
         anchors = np.where(self._offsets < 0, bounds[last - 1, None], bounds[last, None])
-        return np.frombuffer(b"".join(pieces), dtype=np.int32)[anchors + self._offsets]
+        return np.frombuffer(b"".join(pieces), dtype=np.int32)[anchors + self._offsets]  # type: ignore[no-any-return]
 
     def windows_of(self, contexts: Contexts, numbers: NDArray[np.int32]) -> Windows:
         """`numbers` are those of the contexts' vocabulary, with a last 0 for any word added since."""
         first, last = contexts.bounds[:-1, None], contexts.bounds[1:, None]
         positions = first + contexts.before[:, None] + self._offsets
         words = np.append(numbers.take(contexts.tokens, mode="clip"), np.int32(0))
-        return words[np.where((first <= positions) & (positions < last), positions, -1)]  # type: ignore[no-any-return]
+        return words[np.where((first <= positions) & (positions < last), positions, -1)]
 
     def features(self, windows: Windows) -> Floats:
         """Unit vectors: the IDF-weighted context, that again weighted by nearness, and four neighbours."""

@@ -1,12 +1,14 @@
 """Each part of `hybrid` can be turned off, for the ablation."""
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from bench.settings import Settings
 
 
 class HybridSettings(Settings):
-    window: PositiveInt = 40
+    window: Annotated[int, Field(ge=2, le=1000)] = 40
     rows_per_term: PositiveInt = 500
     regularisation: PositiveFloat = 0.001
     synonyms: bool = True

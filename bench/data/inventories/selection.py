@@ -33,7 +33,9 @@ def build_inventory(
         raise UserError(f"{out} exists. Give another --out, or --force to replace it.")
     ontologies = [OntologySource(name, all_terms=False) for name in listed(ontology)]
     corpora = [CorpusSource(name) for name in listed(corpus)]
-    inventory = load_inventories(sources, corpora, ontologies or [OntologySource("mesh", all_terms=False)])
+    inventory = load_inventories(
+        sources, corpora, ontologies or [OntologySource(corpora[0].usual_ontology, all_terms=False)]
+    )
     steps = {"read": inventory}
     if ontology:
         inventory = steps["in the ontology"] = known_to(load_ontology(ontologies), inventory)
@@ -51,7 +53,7 @@ def load_inventories(
     others = joined(load_inventory(name) for name in names if name != DEFAULT)
     if DEFAULT not in names:
         return others
-    return merged([others, default.build(corpora, ontologies)], load_ontology(ontologies))
+    return merged(others, [default.build(corpora, ontologies)], load_ontology(ontologies))
 
 
 def known_to(ontology: Ontology, inventory: Inventory) -> Inventory:

@@ -45,10 +45,6 @@ def abbreviates(short: str, long: str) -> bool:
     return _fit(_letters(short), tuple(phrase(long).split())) > 0
 
 
-def has_initials(short: str, long: str) -> bool:
-    return _letters(short) == "".join(word[0] for word in long.split())
-
-
 def _letters(short: str) -> str:
     """A plural's "s" need not appear in the long form."""
     return phrase(re.sub(r"(?<=[A-Z]{2})s$", "", short)).replace(" ", "")

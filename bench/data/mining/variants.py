@@ -38,7 +38,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ic|i)?(?:als?|ums?|ous|us|ae|as?|es?|s|y|ion
 _GENERIC_WORDS = frozenset(
     ["assay", "count", "image", "images", "imaging", "level", "levels", "scan", "test"]
 )
-_NEGATIONS = frozenset(["no", "non", "not", "without"])
+NEGATIONS = frozenset(["no", "non", "not", "without"])
 
 
 def group_variants(
@@ -87,7 +87,7 @@ def _only_adds_words(words: list[str], core: list[str], letters: str) -> bool:
     for word in words:
         if waiting and stem(word) == waiting[0]:
             waiting.pop(0)
-        elif word[0] in letters or word in _NEGATIONS or len(word) < 3:
+        elif word[0] in letters or word in NEGATIONS or len(word) < 3:
             return False
     return not waiting
 

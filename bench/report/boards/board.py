@@ -36,6 +36,8 @@ class Row(BaseModel):
     notes: list[str]
     seeds: list[int]
     metrics: dict[str, Estimate]
+    test_part_macro_accuracy: float | None
+    """On the mentions that no model here was developed on."""
     p_value: float | None
     """Paired bootstrap against the best, after Holm's correction. The best has none."""
     wilcoxon_p_value: float | None
@@ -104,7 +106,7 @@ def _row(entry: Entry, resampled: dict[str, Values], p_value: float | None, sign
     # An interrupted run's time leaves out the work that was lost.
     timed = [] if entry.is_external else [result.timings for result in results if not result.resumed]
     tuning = [timings.prepare_stages.get("tuning", 0) for timings in timed]
-    metrics = {}
+    metrics, test_part = {}, entry.test_part_scores.get(RANKED_BY)
     for name, value in entry.scores.items():
         low, high = interval(value, resampled[name])
         deviation = round(stdev(fold[name] for fold in folds), 6) if len(folds) > 1 else None
@@ -119,6 +121,7 @@ def _row(entry: Entry, resampled: dict[str, Values], p_value: float | None, sign
         notes=entry.notes,
         seeds=[result.seed for result in results],
         metrics=metrics,
+        test_part_macro_accuracy=test_part and round(test_part, 6),
         p_value=p_value and round(p_value, 6),
         wilcoxon_p_value=signed_rank and round(signed_rank, 6),
         as_good_as_best=p_value is None or p_value > LEVEL,

@@ -66,6 +66,12 @@ class Entry:
         return mean_of([run.outcomes.score() for run in self.runs])
 
     @cached_property
+    def test_part_scores(self) -> dict[str, float]:
+        """Empty if the dataset has no such part."""
+        parts = [[p for p in run.predictions if p.part == "test"] for run in self.runs]
+        return mean_of(list(map(score, parts))) if parts[0] else {}
+
+    @cached_property
     def accuracies(self) -> Values:
         """By abbreviation."""
         return np.mean([run.outcomes.accuracies() for run in self.runs], axis=0)  # type: ignore[no-any-return]

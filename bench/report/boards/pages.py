@@ -101,6 +101,7 @@ def _name(row: Row) -> str:
 
 
 def _board(board: Board) -> list[str]:
+    has_parts = board.rows[0].test_part_macro_accuracy is not None
     rows = [
         [
             "●" * row.as_good_as_best,
@@ -109,6 +110,7 @@ def _board(board: Board) -> list[str]:
             ", ".join(name for name, read in (("corpus", row.corpus), ("ontology", row.ontology)) if read),
             str(len(row.seeds)),
             *(_estimate(row.metrics[name]) for name in _COLUMNS),
+            *[f"{100 * (row.test_part_macro_accuracy or 0):.1f}"] * has_parts,
             "" if row.fit_seconds is None else f"{row.fit_seconds:,.1f}",
             "" if row.mentions_per_second is None else f"{row.mentions_per_second:,.0f}",
         ]
@@ -119,7 +121,8 @@ def _board(board: Board) -> list[str]:
         "Always giving each abbreviation's commonest test sense would score "
         f"{100 * board.majority_rate:.1f} macro accuracy."
     )
-    headings = ["", "model", "encoder", "reads", "seeds", *_COLUMNS.values(), "fit (s)", "mentions/s"]
+    headings = ["", "model", "encoder", "reads", "seeds", *_COLUMNS.values()]
+    headings += [*["macro accuracy, test part"] * has_parts, "fit (s)", "mentions/s"]
     return [summary, _table(headings, rows)]
 
 
