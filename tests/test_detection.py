@@ -29,6 +29,7 @@ def found(text):
     [
         ("Pt c/o CP, denies n/v/d; takes ASA b.i.d.", "Pt c/o CP n/v/d ASA b.i.d."),
         ("IT WAS US OR THEM", ""),
+        ("IT\nWAS  US\u00a0OR\r\nTHEM", ""),
         ("give it to us or her", ""),
         ("It is done. Or not. Us too.", ""),
         ("Taken to the OR after a US.", "OR US"),
@@ -75,6 +76,7 @@ def test_spans_are_in_order_apart_and_cover_their_abbreviation(text):
         ("We saw posterior parietal perfusion (PPP).", {"PPP": "posterior parietal perfusion"}),
         ("PPP (posterior parietal perfusion) fell.", {"PPP": "posterior parietal perfusion"}),
         ("As in RA (Smith 2019), and in RA (n = 12).", {}),
+        ("Room air [RA], body mass index (BMI; kg/m2)", {"RA": "room air", "BMI": "body mass index"}),
         ("A CT (chest) and a contrast (CT).", {}),
         ("RA (really not at all)", {}),
         ("Red eye. ALLERGIES: sulfa (RAS)", {}),

@@ -63,6 +63,7 @@ def test_shorthands_are_found_and_written_out(expander):
         ("IT WAS US OR THEM", None),
         ("give it to us or her", None),
         ("", None),
+        ("Hx is clear, and Hgb is 9.", "History is clear, and hemoglobin is 9."),
         (BREATHING, BREATHING.replace("RA", "room air")),
         ("Take b.i.d. with food.\r\nTake b.i.d.\r\n", "Take twice a day with food.\r\nTake twice a day.\r\n"),
         ("Avoid NSAIDs w/food.", "Avoid nonsteroidal anti-inflammatory drugs with food."),

@@ -18,7 +18,7 @@ _CAPITALS = re.compile(r"[A-Z](?<!\w[A-Z])(?:[a-z]{0,2}[A-Z]|&[A-Z])[A-Z\d]{0,4}
 # Single letters joined by dots or slashes, less the first letter: starting at a mark is faster.
 _CHAIN = re.compile(r"[./](?<=\b[A-Za-z][./])[A-Za-z]\b(?:[./][A-Za-z]\b)*(?:(?<=\..)\.)?")
 _NO_ABBREVIATION = re.compile(r"[IVX]+[a-c]?|Ma?c[A-Z].*|(?i:e\.g|i\.e|[ap]\.m)\.?|[AP]M")
-_NEIGHBOURS = re.compile(r"\b([A-Z]+) $"), re.compile(r" ([A-Z]+)\b")
+_NEIGHBOURS = re.compile(r"\b([A-Z]+)\s{1,4}\Z"), re.compile(r"\s{1,4}([A-Z]+)\b")
 _VOWEL = re.compile("[aeiouy]")
 _BLANK_MARKS = bytes(code if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _LONGEST_ABBREVIATION = 6

@@ -10,7 +10,8 @@ from bench.data.mining.variants import group_variants
 from bench.data.words import phrase, word_spans
 from bench.records import Inventory, Sense
 
-_BRACKETS = re.compile(rf"\( ?([^()]{{1,{LONG_FORM_CHARACTERS}}}?) ?\)")
+_BRACKETS = re.compile(rf"[(\[] ?([^()\[\]]{{1,{LONG_FORM_CHARACTERS}}}?) ?[)\]]")
+_REMARK = re.compile(r"[,;] ")
 _LAST_TOKEN = re.compile(r"(?<![\w/&+-])([^\W_][\w/&+-]{1,9}) ?$")
 # Shorter words hold two given letters too often: "chest (CT)" and "CT (contrast)" define nothing.
 _SHORTEST_LONE_WORD = 9
@@ -29,10 +30,10 @@ def defined_in(text: str, inventory: Inventory) -> Iterator[Defined]:
     """A sense has its name in the inventory if it has one, and is otherwise as the note writes it."""
     for brackets in _BRACKETS.finditer(text):
         opening, inside = brackets.start(), brackets[1]
-        if _is_short(inside, inventory):
+        if _is_short(short := _REMARK.split(inside, 1)[0], inventory):
             before = text[max(0, opening - LONG_FORM_CHARACTERS) : opening]
-            if sense := _sense(before, inside, inventory, whole=False):
-                yield Defined(*brackets.span(1), sense)
+            if sense := _sense(before, short, inventory, whole=False):
+                yield Defined(brackets.start(1), brackets.start(1) + len(short), sense)
                 continue
         token = _LAST_TOKEN.search(text, max(0, opening - 12), opening)
         if token and _is_short(token[1], inventory) and (sense := _sense(inside, token[1], inventory, True)):
@@ -54,6 +55,8 @@ def _sense(text: str, short: str, inventory: Inventory, whole: bool) -> str | No
     long = long_form(text, short) if is_short_form(short) else None
     if not long or (whole and long != words) or (known and sense_ending(long, (known,)) is None):
         return known.name if known else None
+    if known and long in known.spellings:
+        return known.name
     spellings = list(dict.fromkeys([long, *(spelling for sense in senses for spelling in sense.spellings)]))
     for variant in group_variants(short, spellings, {}, {})[0]:
         if known := _named(variant, senses):

@@ -7,7 +7,8 @@ from functools import lru_cache
 from bench.data.words import whole_word
 from bench.expansion.records import FoundMention
 
-_SENTENCE_END = re.compile(r"[ \t]*(?:[\r\n]|$)|[ \t]+[A-Z]|,[A-Z]")
+_SENTENCE_START = re.compile(r"(?:^|[\n.!?:])\W*$")
+_SENTENCE_END = re.compile(r"\s*?(?:[\r\n]|$)|\s+[A-Z]|,[A-Z]")
 _PLURALS = [
     (re.compile(ending), plural)
     for ending, plural in [
@@ -27,13 +28,17 @@ def _words(written: str, abbreviation: str, sense: str, plural: bool) -> str | N
         return sense + written[-2:]
     if plural:
         sense = next((ending.sub(new, sense, 1) for ending, new in _PLURALS if ending.search(sense)), sense)
-    is_capitalised = abbreviation.islower() and written[0].isupper() and not written.isupper()
-    return sense[0].upper() + sense[1:] if is_capitalised else sense
+    return sense
 
 
 def wording(text: str, start: int, end: int, abbreviation: str, sense: str, plural: bool) -> str | None:
     words = _words(text[start:end], abbreviation, sense, plural)
-    if words is None or text[end - 1].isalnum():
+    if words is None:
+        return None
+    is_capitalised = abbreviation.islower() and text[start].isupper() and not text[start:end].isupper()
+    if is_capitalised and _SENTENCE_START.search(text, max(start - 9, 0), start):
+        words = words[0].upper() + words[1:]
+    if text[end - 1].isalnum():
         return words
     if text[end - 1] == "." and sense[-1] != "." and _SENTENCE_END.match(text, end):
         return words + "."

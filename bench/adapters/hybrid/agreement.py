@@ -8,7 +8,7 @@ from bench.ragged import Floats, Ints
 from bench.records import Document
 
 # How often a use has a sense of its own, and how much less a lone context is trusted when it disagrees.
-_INDEPENDENT, _CAUTION = 0.05, 1.5
+_INDEPENDENT, _CAUTION = 0.1, 1.5
 
 
 def further_uses(document: Document, shorts: set[str]) -> Iterator[tuple[int, int, str]]:

@@ -18,10 +18,8 @@ from bench.records import Document
 if TYPE_CHECKING:
     from bench.supervision.resources import Resources
 
-# By the number of letters: the shorter an abbreviation, the more senses an inventory lacks.
-_LOG_ODDS_OF_NONE = {1: 1.0, 2: -1.3, 3: -2.2}
-_LOG_ODDS_OF_NONE_IF_LONGER = -4.0
 _CERTAINTY_OF_A_LONE_SENSE = 0.99
+_ROWS_TO_DOUBT = 10
 _USES_AT_ONCE = 20_000
 
 _Use = tuple[int, int, str]
@@ -37,22 +35,23 @@ class Hybrid(Model):
 
         from bench.adapters.hybrid.evidence import Collector
         from bench.adapters.hybrid.training import Trainer
+        from bench.adapters.hybrid.unlisted import UNLIKELY, log_odds_of_none
         from bench.progress import tracked
 
-        self.senses, ordinary = sense_names(resources.inventory), resources.knowledge.casing.ordinary
-        doubtful = [
-            s for s, names in self.senses.items() if names[1:] or _may_mean_more(s, s.lower() in ordinary)
-        ]
+        self.senses = sense_names(resources.inventory)
+        odds = log_odds_of_none(resources.inventory, resources.knowledge.casing.ordinary)
         self.weights: dict[str, Floats] = {}
         # So that the number of cores cannot change a prediction.
         with threadpool_limits(1):
-            collector = Collector(doubtful, labelled, resources, self.settings)
+            collector = Collector(list(odds), labelled, resources, self.settings)
             self.reader = collector.reader
             trainer = Trainer(self.reader, self.reader.features(collector.background), self.settings)
-            for short in tracked(doubtful, "Fitting", len(doubtful)):
-                self.weights[short] = weights = trainer.fit(collector.evidence(short))
-                letters = 2 if short.lower() in ordinary else sum(map(str.isalnum, short))
-                weights[-1, -1] += _LOG_ODDS_OF_NONE.get(letters, _LOG_ODDS_OF_NONE_IF_LONGER)
+            for short in tracked(odds, "Fitting", len(odds)):
+                evidence = collector.evidence(short)
+                # Knowing nothing of the one usual sense is no reason to doubt it.
+                if self.senses[short][1:] or odds[short] > UNLIKELY or evidence.own_rows[0] >= _ROWS_TO_DOUBT:
+                    self.weights[short] = trainer.fit(evidence)
+                    self.weights[short][-1, -1] += odds[short]
 
     def predict(self, documents: Sequence[Document]) -> list[Probabilities]:
         answers: list[Probabilities] = []
@@ -133,8 +132,3 @@ class Hybrid(Model):
         self.weights = {
             key.partition(" ")[2]: its for key, its in load_file(folder / "weights.safetensors").items()
         }
-
-
-def _may_mean_more(short: str, is_word: bool) -> bool:
-    """Of an abbreviation with one listed sense. Shorthands such as "c/o" and long acronyms seldom do."""
-    return short.isalnum() and not short.islower() and (len(short) <= 3 or is_word)

@@ -15,12 +15,13 @@ from bench.data.sources import CorpusSource, OntologySource, load_ontology
 from bench.digests import code_digest
 from bench.records import Inventory, Sense
 
+SHORTHANDS = "default/shorthands.tsv"
 # In order of preference for a sense's name.
 _SHIPPED = (
-    "default/shorthands.tsv",
+    SHORTHANDS,
     *(f"{name}/inventory.tsv" for name in ("mtsamples", "casereports", "casi")),
 )
-_MIN_DOCUMENTS, _LEAST_SHARE = 3, 0.03
+_MIN_DOCUMENTS, _LEAST_SHARE = 3, 0.08
 _NAME_OR_UNIT = re.compile(r"[A-Z][a-z]+|[a-z]{1,2}[LB]|.*/[a-z]?L")
 
 

@@ -8,8 +8,6 @@ no letter, a nested abbreviation, or one ontology concept. Edit distance is neve
 import re
 from collections.abc import Mapping, Sequence
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from bench.data.mining.long_forms import LINKING_WORDS
 from bench.data.words import phrase
 
@@ -48,6 +46,8 @@ def group_variants(
 
     `expansions` are the usual long forms of lower-case abbreviations, for "multidetector ct (MDCT)".
     """
+    from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and most notes define nothing.
+
     letters = phrase(abbreviation).replace(" ", "")
     words: dict[str, list[str]] = {}
     holders: dict[str, str] = {}
