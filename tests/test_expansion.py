@@ -222,6 +222,19 @@ def test_the_input_is_never_overwritten(cli, saved):
     assert "--force" in cli("expand", "--model", saved, "--text", "pt", "--out", "same.txt")[2]
 
 
+def test_training_replaces_only_what_it_saved():
+    def train(out):
+        bench.train("hybrid", out, corpus="sample", inventory=INVENTORY)
+
+    for _ in range(2):
+        train("model")
+    for folder in (write_files("model", {"mine.txt": "pt"}), write_files("other", {"model.json": "{}"})):
+        before = files_in(folder)
+        with pytest.raises(UserError, match="something other than a saved model"):
+            train(folder)
+        assert files_in(folder) == before
+
+
 def test_a_failed_run_leaves_no_output(cli, saved):
     write_files("in", {"notes.jsonl": '{"text": "pt"}\n{"text"'})
     code, _, said = cli("expand", "--model", saved, "in/notes.jsonl", "--out", "out.jsonl")

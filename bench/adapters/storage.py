@@ -21,16 +21,30 @@ class _Manifest(BaseModel):
     format_version: int
     model: str
     settings: dict[str, Any]
+    files: list[str] | None = None
+    """What was saved beside the manifest, so that nothing else is ever replaced."""
 
 
 def check_replaceable(folder: str | Path) -> Path:
     """Only an empty folder or another saved model is replaced."""
     folder = Path(folder).expanduser().resolve()
-    if folder.exists() and not (folder / _MANIFEST).exists() and (folder.is_file() or any(folder.iterdir())):
+    if folder.exists() and (folder.is_file() or _names_in(folder) - _saved_in(folder)):
         raise UserError(f"{folder} holds something other than a saved model. Give another folder.")
     if not os.access(nearest := next(filter(Path.exists, folder.parents)), os.W_OK) or nearest.is_file():
         raise UserError(f"{folder} cannot be written. Give another folder.")
     return folder
+
+
+def _names_in(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir()} - {".DS_Store"}
+
+
+def _saved_in(folder: Path) -> set[str]:
+    try:
+        files = _Manifest.model_validate_json((folder / _MANIFEST).read_bytes()).files
+    except (OSError, ValueError):
+        return set()
+    return _names_in(folder) if files is None else {_MANIFEST, *files}
 
 
 def save_model(
@@ -45,6 +59,7 @@ def save_model(
         model.save(new)
         if beside:
             beside(new)
+        manifest.files = sorted(_names_in(new))
         (new / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
 
     build_folder(folder, write)

@@ -13,12 +13,13 @@ from bench.data.words import without_tags
 
 _WORD = re.compile(r"\b[A-Za-z]{2,12}\b")
 # An address or a file's name holds no abbreviation, and would be broken by an expansion.
-_ADDRESS = re.compile(r"://|www\.|\w@\w|\.(?:com|org|gov|edu|pdf|docx?|txt|png|jpe?g)\b")
+_ADDRESS_MARKS = ("://", "www.", ".com", ".org", ".net", ".gov", ".edu", ".pdf")
+_ADDRESS = re.compile(r"://|www\.|\.(?:com|org|net|gov|edu|pdf)\b|@[\w-]+\.[a-z]")
 _CAPITALS = re.compile(r"[A-Z](?<!\w[A-Z])(?:[a-z]{0,2}[A-Z]|&[A-Z])[A-Z\d]{0,4}[a-z]?\b")
 # Single letters joined by dots or slashes, less the first letter: starting at a mark is faster.
 _CHAIN = re.compile(r"[./](?<=\b[A-Za-z][./])[A-Za-z]\b(?:[./][A-Za-z]\b)*(?:(?<=\..)\.)?")
 _NO_ABBREVIATION = re.compile(r"[IVX]+[a-c]?|Ma?c[A-Z].*|(?i:e\.g|i\.e|[ap]\.m)\.?|[AP]M")
-_NEIGHBOURS = re.compile(r"\b([A-Z]+)\s{1,4}\Z"), re.compile(r"\s{1,4}([A-Z]+)\b")
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"\b([A-Z]{2,})\s{1,4}\Z"), re.compile(r"\s{1,4}([A-Z]{2,})\b")
 _VOWEL = re.compile("[aeiouy]")
 _BLANK_MARKS = bytes(code if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _LONGEST_ABBREVIATION = 6
@@ -71,29 +72,24 @@ class Detector:
         self._automaton, self._forms = BytesAhoCorasick(patterns), list(patterns.values())
 
     def _variants(self, short: str) -> Iterator[str]:
+        # Two letters alone mean too much else: "iv" is a numeral and "TX" a state.
         if short.islower():
-            bare = short.replace(".", "")
-            # Two letters alone mean too much else: "iv" is a numeral and "TX" a state.
-            for form in (
-                short,
-                short.removesuffix("."),
-                *[bare] * (len(bare) > 2 and bare not in self._stop),
-            ):
-                is_made_of_others = self._listed_forms.issuperset(form.upper().split("/"))
-                yield from (
-                    form,
-                    form.capitalize(),
-                    *[form.upper()] * (len(form) > 2 and not is_made_of_others),
-                )
-        elif short.isupper() and len(short) > 1:
-            lower = short.lower()
-            if short.isalpha():
-                yield from (".".join(short), ".".join(short) + ".")
-            is_no_word = lower in self._never_words or not _VOWEL.search(lower) or not short.isalpha()
-            if len(short) > 2 and is_no_word and lower not in self._ordinary:
+            typed = [short, short.removesuffix(".")]
+            if len(bare := short.replace(".", "")) > 2 and bare not in self._stop:
+                typed.append(bare)
+            for form in typed:
+                yield from (form, form.capitalize())
+                if len(form) > 2 and not self._listed_forms.issuperset(form.upper().split("/")):
+                    yield form.upper()
+            return
+        lower = short.lower()
+        if short.isupper() and short.isalpha() and len(short) > 1:
+            yield from (".".join(short), ".".join(short) + ".")
+        if len(short) > 2 and lower not in self._ordinary:
+            if lower in self._never_words or not _VOWEL.search(lower) or not short.isalpha():
                 yield lower
-        elif len(short) > 3:
-            yield from {short.upper(), short.lower()} - self._ordinary
+            if len(short) > 3:
+                yield short.upper()
 
     def _plurals(self, short: str) -> list[str]:
         return [f"{short}s", f"{short}'s", f"{short}\u2019s"] if short.isupper() and len(short) > 1 else []
@@ -136,29 +132,23 @@ class Detector:
         found.sort(key=itemgetter(1), reverse=True)
         found.sort(key=itemgetter(0))
         kept, reach = [], 0
-        has_address = any(mark in text for mark in ("://", "www.", "@", ".com", ".org", ".pdf"))
+        has_address = any(mark in text for mark in (*_ADDRESS_MARKS, "@"))
         for item in found:
             start, end, short, _ = item
-            if start >= reach:
-                reach = end
-                could_be_word = short is None or text[start:end].lower() in self._ordinary
-                if not (could_be_word and self._is_shouted(text, start, end)) and not (
-                    has_address and _in_address(text, start, end)
-                ):
-                    kept.append(item)
+            if start < reach:
+                continue
+            reach, written = end, text[start:end]
+            could_be_word = written.isupper() and (short is None or written.lower() in self._ordinary)
+            is_word = could_be_word and self._is_shouted(text, start, end)
+            if not is_word and not (has_address and _in_address(text, start, end)):
+                kept.append(item)
         return kept
 
     def _is_shouted(self, text: str, start: int, end: int) -> bool:
         """Beside an ordinary word in capitals, capitals mean nothing."""
-        before, after = (
-            _NEIGHBOURS[0].search(text, max(start - 30, 0), start),
-            _NEIGHBOURS[1].match(text, end),
-        )
-        return text[start:end].isupper() and any(
-            word
-            and (len(word[1]) > _LONGEST_ABBREVIATION or (word[1][1:] and word[1].lower() in self._ordinary))
-            for word in (before, after)
-        )
+        before, after = _WORD_BEFORE.search(text, max(start - 30, 0), start), _WORD_AFTER.match(text, end)
+        words = [match[1].lower() for match in (before, after) if match]
+        return any(len(word) > _LONGEST_ABBREVIATION or word in self._ordinary for word in words)
 
 
 def _blanked(text: str) -> bytes:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,15 +51,14 @@ class Expander:
         if not 0 <= threshold <= 1:
             raise UserError(f"The threshold is a probability from 0 to 1, not {threshold}.")
         folder = Path(folder).expanduser()
-        self._arguments, self.threshold = (folder.resolve(), device), threshold
+        self._folder, self._device, self.threshold = folder.resolve(), device, threshold
+        if not (folder / FILE).is_file():
+            raise UserError(f"{folder} is not a folder that `bench train` wrote. Run it, and give its --out.")
+        self.model: Model = load_model(folder, device)
         try:
             lexicon = Lexicon.model_validate_json((folder / FILE).read_bytes())
         except (OSError, ValueError) as error:
-            raise UserError(
-                f"{folder} is not a folder that `bench train` wrote: it has no whole {FILE}. "
-                "Run `bench train --out FOLDER`, and give that folder."
-            ) from error
-        self.model: Model = load_model(folder, device)
+            raise UserError(f"{folder / FILE} is damaged. Run `bench train` again.") from error
         self._gate = None if lexicon.temperature is None else load_model(folder / GATE)
         self.inventory, self._temperature = lexicon.inventory, lexicon.temperature or 1
         self._candidates = sense_names(self.inventory)
@@ -67,8 +67,8 @@ class Expander:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the folder for itself."""
-        folder, device = self._arguments
-        return Expander, (folder, self.threshold, device)
+        written = (self._folder / FILE).stat().st_mtime_ns
+        return _reopened, (self._folder, self.threshold, self._device, written)
 
     def expand(self, text: str) -> Expansion:
         return next(self.expand_all([text]))
@@ -166,6 +166,12 @@ class Expander:
             "status": "expanded" if expansion else "kept" if sense else unanswered,  # type: ignore[typeddict-item]
             "expansion": expansion,
         }
+
+
+@lru_cache(maxsize=1)
+def _reopened(folder: Path, threshold: float, device: str, written: int) -> Expander:
+    """A pool sends the expander with every task."""
+    return Expander(folder, threshold, device)
 
 
 def load(folder: str | Path, *, threshold: float = THRESHOLD, device: str = "auto") -> Expander:

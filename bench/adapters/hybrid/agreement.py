@@ -7,12 +7,26 @@ import numpy as np
 from bench.ragged import Floats, Ints
 from bench.records import Document
 
+Use = tuple[int, int, str]
+"""A span and its abbreviation."""
+
 # How often a use has a sense of its own, and how much less a lone context is trusted when it disagrees.
 _INDEPENDENT, _CAUTION = 0.1, 1.5
 
 
-def further_uses(document: Document, shorts: set[str]) -> Iterator[tuple[int, int, str]]:
-    """Where the text has these abbreviations as whole words, marked or not."""
+def with_further_uses(document: Document, marked: list[Use]) -> list[Use]:
+    """Those, and the text's other uses of their abbreviations, in order and not overlapping."""
+    starts = {use[0] for use in marked}
+    further = (use for use in _whole_words(document, {use[2] for use in marked}) if use[0] not in starts)
+    uses = [(0, 0, ""), *sorted([*marked, *further]), (len(document.text), 0, "")]
+    return [
+        use
+        for before, use, after in zip(uses, uses[1:], uses[2:], strict=False)
+        if use[0] in starts or (before[1] <= use[0] and use[1] <= after[0])
+    ]
+
+
+def _whole_words(document: Document, shorts: set[str]) -> Iterator[Use]:
     text = document.text
     for short in shorts:
         start = text.find(short)

@@ -1,7 +1,6 @@
 """`hybrid`: shared word vectors, and for each abbreviation a regression with a class for "none"."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,10 +8,11 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from bench.adapters.base import Model, Probabilities, load_senses, save_senses, sense_names
-from bench.adapters.hybrid.agreement import agreed, further_uses, probabilities
-from bench.adapters.hybrid.reading import Reader
+from bench.adapters.hybrid.agreement import Use, agreed, probabilities, with_further_uses
+from bench.adapters.hybrid.reading import Reader, Windows
+from bench.adapters.hybrid.regression import logits_of
 from bench.adapters.hybrid.settings import HybridSettings
-from bench.ragged import Floats, run_starts
+from bench.ragged import Floats, Ints
 from bench.records import Document
 
 if TYPE_CHECKING:
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 _CERTAINTY_OF_A_LONE_SENSE = 0.99
 _ROWS_TO_DOUBT = 10
 _USES_AT_ONCE = 20_000
-
-_Use = tuple[int, int, str]
 
 
 class Hybrid(Model):
@@ -55,7 +53,7 @@ class Hybrid(Model):
 
     def predict(self, documents: Sequence[Document]) -> list[Probabilities]:
         answers: list[Probabilities] = []
-        batch: list[tuple[Document, list[_Use]]] = []
+        batch: list[tuple[Document, list[Use]]] = []
         size = 0
         for document in documents:
             batch.append((document, self._uses(document)))
@@ -64,61 +62,35 @@ class Hybrid(Model):
                 batch, size = [], 0
         return answers + self._answers(batch)
 
-    def _uses(self, document: Document) -> list[_Use]:
-        """The mentions that need a context, and the unmarked uses of their abbreviations."""
-        marked = {
-            m.start: (m.start, m.end, m.abbreviation)
-            for m in document.mentions
-            if m.abbreviation in self.weights
-        }
-        if not self.settings.agreement:
-            return list(marked.values())
-        further = [
-            use for use in further_uses(document, {use[2] for use in marked.values()}) if use[0] not in marked
+    def _uses(self, document: Document) -> list[Use]:
+        """Those that need their context read."""
+        marked = [
+            (m.start, m.end, m.abbreviation) for m in document.mentions if m.abbreviation in self.weights
         ]
-        uses = sorted([*marked.values(), *further])
-        return [
-            use
-            for before, use, after in zip(
-                [(0, 0, ""), *uses], uses, [*uses[1:], (len(document.text), 0, "")], strict=False
-            )
-            if use[0] in marked or (before[1] <= use[0] and use[1] <= after[0])
-        ]
+        return with_further_uses(document, marked) if self.settings.agreement else marked
 
-    def _answers(self, batch: Sequence[tuple[Document, list[_Use]]]) -> list[Probabilities]:
+    def _answers(self, batch: Sequence[tuple[Document, list[Use]]]) -> list[Probabilities]:
         windows = self.reader.windows((d.text, [use[:2] for use in uses]) for d, uses in batch if uses)
-        places = [(short, note, start) for note, (_, uses) in enumerate(batch) for start, _, short in uses]
-        order = sorted(range(len(places)), key=places.__getitem__)
-        places, windows = [places[row] for row in order], windows[order]
-        notes, shorts = np.array([place[1] for place in places]), np.array([place[0] for place in places])
-        chances: list[list[float]] = []
-        for first, last in pairwise([*np.flatnonzero(run_starts(shorts)), len(places)]):
-            weights = self.weights[places[first][0]]
-            logits = (
-                np.vstack(
-                    [
-                        self.reader.features(windows[row : min(row + _USES_AT_ONCE, last)])
-                        @ weights[:, :-1].T
-                        for row in range(first, last, _USES_AT_ONCE)
-                    ]
-                )
-                + weights[:, -1]
-            )
-            chances += (
-                agreed(logits, notes[first:last]) if self.settings.agreement else probabilities(logits)
-            ).tolist()
-        found, lone = dict(zip(places, chances, strict=True)), [_CERTAINTY_OF_A_LONE_SENSE]
+        places = [(note, use[0]) for note, (_, uses) in enumerate(batch) for use in uses]
+        rows_of: dict[str, list[int]] = {}
+        for row, use in enumerate(use for _, uses in batch for use in uses):
+            rows_of.setdefault(use[2], []).append(row)
+        notes, found = np.array([note for note, _ in places]), dict[tuple[int, int], list[float]]()
+        for short, rows in rows_of.items():
+            chances = self._chances(self.weights[short], windows[rows], notes[rows])
+            found.update(zip(map(places.__getitem__, rows), chances.tolist(), strict=True))
+        lone = [_CERTAINTY_OF_A_LONE_SENSE]
+        # The last chance, that none fits, has no name and falls away.
         return [
-            dict(
-                zip(
-                    self.senses.get(m.abbreviation, ()),
-                    found.get((m.abbreviation, note, m.start), lone),
-                    strict=False,
-                )
-            )
+            dict(zip(self.senses.get(m.abbreviation, ()), found.get((note, m.start), lone), strict=False))
             for note, (document, _) in enumerate(batch)
             for m in document.mentions
         ]
+
+    def _chances(self, weights: Floats, windows: Windows, notes: Ints) -> Floats:
+        blocks = (windows[row : row + _USES_AT_ONCE] for row in range(0, len(windows), _USES_AT_ONCE))
+        logits = np.concatenate([logits_of(weights, self.reader.features(block)) for block in blocks])
+        return agreed(logits, notes) if self.settings.agreement else probabilities(logits)
 
     def save(self, folder: Path) -> None:
         save_senses(self.senses, folder)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 
 from bench.ragged import Floats
 
@@ -15,6 +14,8 @@ def fit_regression(
     features: Floats, masses: Floats, anchor: Floats, strength: float, start: Floats, steps: int
 ) -> Floats:
     """A row of weights for each class, with its bias last. `masses` gives each row's weight in each class."""
+    from scipy.optimize import minimize  # Slow to import, and expanding notes has no use for it.
+
     totals, columns = masses.sum(axis=1), np.ascontiguousarray(masses.T)
     units = np.append(np.ones(features.shape[1], dtype=np.float32), _BIAS_UNIT)
 
