@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint benchmarks
 
 run: .venv/installed
-	$(BIN)/bench run --model svm --model cnn_relatives_hp --dataset sample
+	$(BIN)/bench run --model svm --model cnn_relatives_hp --model hybrid --dataset sample
 
 test: lint
 	$(BIN)/pytest -q
