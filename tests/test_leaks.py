@@ -29,7 +29,8 @@ def spelled(note):
 
 
 @pytest.mark.parametrize("track", ["distant", "supervised"])
-def test_planting_test_notes_in_the_corpus_changes_nothing(track):
+@pytest.mark.parametrize(("model", "settings"), [("cnn_relatives_hp", QUICK), ("hybrid", {})])
+def test_planting_test_notes_in_the_corpus_changes_nothing(track, model, settings):
     notes = [note | {"patient": "p1"} if index == 0 else note for index, note in enumerate(read_jsonl(NOTES))]
     write_jsonl("notes.jsonl", notes)
     planted = [{"text": note["text"].upper()} for note in notes]
@@ -38,9 +39,7 @@ def test_planting_test_notes_in_the_corpus_changes_nothing(track):
     dirty_corpus = write_jsonl("dirty.jsonl", planted + read_jsonl(CORPUS))
 
     clean, dirty = (
-        bench.run(
-            "cnn_relatives_hp", "notes.jsonl", track=track, settings=QUICK, **FILES | {"corpus": corpus}
-        )
+        bench.run(model, "notes.jsonl", track=track, settings=settings, **FILES | {"corpus": corpus})
         for corpus in (CORPUS, dirty_corpus)
     )
     assert dirty.counts["corpus documents withheld"] == len(planted)
@@ -49,7 +48,7 @@ def test_planting_test_notes_in_the_corpus_changes_nothing(track):
     assert answers(dirty) == answers(clean)
 
 
-@pytest.mark.parametrize("model", ["majority", "svm", "cnn_relatives_hp"])
+@pytest.mark.parametrize("model", ["majority", "svm", "cnn_relatives_hp", "hybrid"])
 def test_shuffling_the_gold_labels_changes_no_distant_prediction(model):
     notes, by_abbreviation = read_jsonl(NOTES), {}
     for note in notes:

@@ -32,6 +32,7 @@ def search(
     """
     inner_benchmark = replace(benchmark, documents=fold.labelled)
     inner = inner_benchmark.folds("supervised")[0]
+    resources = resources.under(request.settings, "search", inner.labelled)
     distributions = {name: _distribution(values) for name, values in request.space.items()}
     inputs, logged = json.loads(log.read_text()) if log.exists() else ({}, [])
     trials: list[dict[str, Any]] = logged if resources.knowledge.is_current(inputs) else []

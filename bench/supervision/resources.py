@@ -1,22 +1,20 @@
 """What `fit` is given beside its labelled documents. All of it is lazy and free of test documents."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from bench.data.near_copies import document_groups
 from bench.data.ontologies.ontology import Ontology
 from bench.data.phrases import is_part_of
-from bench.data.words import merge_digits, phrase
 from bench.digests import stable_hash
-from bench.records import Document, Inventory, Mention, Sense, Track
+from bench.records import Document, Inventory, Sense, Track
 from bench.settings import Sampler, Settings
 from bench.supervision.contexts import abbreviation_word
 from bench.supervision.corpus import Corpus
 from bench.supervision.idf import Idf
 from bench.supervision.knowledge import Knowledge
+from bench.supervision.labelled import Labelled
 from bench.supervision.pools import Pool, Source, Split
 from bench.supervision.relatives import Relative
 from bench.supervision.rows import CorpusRows, LabelledRows, Rows
@@ -35,15 +33,17 @@ class Resources:
         self.track = track
         self.seed = seed
         self.checkpoints = checkpoints
-        self._labelled = labelled
+        self._labelled = Labelled(labelled)
         self._settings = knowledge.settings
 
     def under(self, settings: Settings, name: str, labelled: Sequence[Document] | None = None) -> "Resources":
         """For a model within a model, which has settings and checkpoints of its own."""
         (checkpoints := self.checkpoints / name).mkdir(exist_ok=True)
-        labelled = self._labelled if labelled is None else labelled
         knowledge = self.knowledge if settings == self._settings else self.knowledge.under(settings)
-        return Resources(knowledge, labelled, self.track, self.seed, checkpoints)
+        inner = Resources(knowledge, labelled or [], self.track, self.seed, checkpoints)
+        if labelled is None or labelled is self._labelled.documents:
+            inner._labelled = self._labelled
+        return inner
 
     @property
     def inventory(self) -> Inventory:
@@ -68,10 +68,7 @@ class Resources:
     @cached_property
     def common_words(self) -> set[str]:
         """The words, digits merged, of two training documents or more. A saved model may hold no others."""
-        words: dict[int, set[str]] = {}
-        for document, group in zip(self._labelled, self._groups, strict=True):
-            words.setdefault(group, set()).update(merge_digits(phrase(document.text)).split())
-        common = {word for word, count in Counter(chain.from_iterable(words.values())).items() if count > 1}
+        common = set(self._labelled.common_words)
         if self.track == "distant" or self._settings.sampler == "relatives":
             with self.knowledge.stopwatch.timing("idf"):
                 common |= Idf.of(self.corpus, 2).words
@@ -110,7 +107,9 @@ class Resources:
             if self.track == "distant":
                 sources.append(Source(index, from_corpus(self.knowledge.spelled_out(sense), sense.spellings)))
             else:
-                sources.append(Source(index, LabelledRows(self._labels.get((abbreviation, sense.name), []))))
+                sources.append(
+                    Source(index, LabelledRows(self._labelled.rows.get((abbreviation, sense.name), [])))
+                )
             for term, distance in self.relatives[abbreviation][index] if sampler == "relatives" else ():
                 rows = from_corpus(self._relative_occurrences[term], (term, *sense.spellings))
                 sources.append(Source(index, rows, term, distance))
@@ -120,7 +119,7 @@ class Resources:
         """How many rows of its own each sense has, before any limit."""
         senses = self.inventory[abbreviation]
         if self.track == "supervised":
-            return [len(self._labels.get((abbreviation, sense.name), [])) for sense in senses]
+            return [len(self._labelled.rows.get((abbreviation, sense.name), [])) for sense in senses]
         found = self.knowledge.spelling_scan.counts
 
         def count(spellings: Collection[str]) -> int:
@@ -149,16 +148,3 @@ class Resources:
         return self.knowledge.term_scan.occurrences(
             (term for term, _ in relatives), self._settings.rows_per_term
         )
-
-    @cached_property
-    def _groups(self) -> list[int]:
-        return document_groups(self._labelled).tolist()  # type: ignore[no-any-return]
-
-    @cached_property
-    def _labels(self) -> dict[tuple[str, str | None], list[tuple[Document, Mention, int]]]:
-        rows: dict[tuple[str, str | None], list[tuple[Document, Mention, int]]] = {}
-        for document, first in zip(self._labelled, self._groups, strict=True):
-            group = stable_hash(self._labelled[first].text)
-            for mention in document.mentions:
-                rows.setdefault((mention.abbreviation, mention.sense), []).append((document, mention, group))
-        return rows
