@@ -90,6 +90,12 @@ def test_each_mention_says_why(expander):
     assert (defined["status"], defined["sense"]) == ("expanded", "posterior parietal perfusion")
 
 
+def test_it_abstains_among_words_that_its_corpus_lacks(expander):
+    strange = " ".join(letter * 5 for letter in "abcdefghijklmnopqrstuvwxyz")
+    (mention,) = expander.expand(f"{strange} {BREATHING}")["mentions"]
+    assert (mention["status"], mention["alternatives"][0]["sense"]) == ("unsure", "room air")
+
+
 def test_the_threshold_decides_what_is_given(saved):
     assert bench.load(saved, threshold=0).expand("ASA")["mentions"][0]["sense"]
     assert bench.load(saved, threshold=1).expand(NOTE)["text"] == NOTE

@@ -16,7 +16,7 @@ from bench.records import Document, Mention
 from bench.supervision.contexts import Contexts
 from tests.helpers import CORPUS, answers, filler, read_jsonl, write_corpus, write_labelled, write_table
 
-WORDS = ["", "room", "air", "0", "t0", "naive", "deidentified", "ra"]
+WORDS = ["", "?", "room", "air", "0", "t0", "naive", "deidentified", "ra"]
 
 
 def test_the_regression_agrees_with_scikit_learn():
@@ -45,7 +45,7 @@ def test_the_quick_reader_sees_the_words_that_the_corpus_does(before, between, a
     document = Document("", text, tuple(Mention(start, start + 2, "RA") for start in starts))
     contexts = Contexts.around([(document, mention) for mention in document.mentions], 3, Vocabulary())
     numbers = np.array(
-        [*(reader.numbers.get(merge_digits(w), 0) for w in contexts.vocabulary.words), 0], np.int32
+        [*(reader.numbers.get(merge_digits(w), 1) for w in contexts.vocabulary.words), 0], np.int32
     )
     quick = reader.windows([("air room", []), (text, [(start, start + 2) for start in starts]), ("air", [])])
     assert quick.tolist() == reader.windows_of(contexts, numbers).tolist()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.adapters.hybrid.reading import Reader, Windows, unit
+from bench.adapters.hybrid.reading import UNKNOWN, Reader, Windows, unit
 from bench.adapters.hybrid.settings import HybridSettings
 from bench.adapters.hybrid.terms import Term, TermFinder
 from bench.adapters.hybrid.uses import Uses, find_uses
@@ -64,12 +64,12 @@ class Evidence(NamedTuple):
 def reader_of(resources: Resources, window: int) -> tuple[Reader, Floats]:
     """Also the corpus's mean word vector, which is taken from each, so that contexts differ more."""
     vectors = resources.vectors
-    words = ["", *(word for word in vectors.words if JOINER not in word)]
+    words = ["", "?", *(word for word in vectors.words if JOINER not in word)]
     embedded, idf = unit(vectors.embed(words)), resources.idf.weights(words)
-    frequencies = np.exp(-idf[1:])
-    centre = frequencies @ embedded[1:] / max(frequencies.sum(), 1e-9)
+    frequencies = np.exp(-idf[2:])
+    centre = frequencies @ embedded[2:] / max(frequencies.sum(), 1e-9)
     centred = unit(embedded - centre)
-    centred[0] = 0
+    centred[:2] = 0
     return Reader(words, centred, idf, window), centre
 
 
@@ -85,7 +85,7 @@ class Collector:
         self.reader, self._centre = reader_of(resources, settings.window)
         stored = self._corpus.store.vocabulary.words
         self._numbers = np.array(
-            [*(self.reader.numbers.get(merge_digits(w), 0) for w in stored), 0], np.int32
+            [*(self.reader.numbers.get(merge_digits(w), UNKNOWN) for w in stored), UNKNOWN], np.int32
         )
         detector = Detector(shorts, resources.knowledge.casing)
         self._uses, others = find_uses(

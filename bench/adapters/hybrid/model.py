@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 from bench.adapters.base import Model, Probabilities, load_senses, save_senses, sense_names
 from bench.adapters.hybrid.agreement import Use, agreed, probabilities, with_further_uses
-from bench.adapters.hybrid.reading import Reader, Windows
+from bench.adapters.hybrid.reading import Reader, Windows, familiarity
 from bench.adapters.hybrid.regression import logits_of
 from bench.adapters.hybrid.settings import HybridSettings
 from bench.ragged import Floats, Ints
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _CERTAINTY_OF_A_LONE_SENSE = 0.99
 _ROWS_TO_DOUBT = 10
+_LEAST_CHANCE = 1e-12
 _USES_AT_ONCE = 20_000
 
 
@@ -90,7 +91,10 @@ class Hybrid(Model):
     def _chances(self, weights: Floats, windows: Windows, notes: Ints) -> Floats:
         blocks = (windows[row : row + _USES_AT_ONCE] for row in range(0, len(windows), _USES_AT_ONCE))
         logits = np.concatenate([logits_of(weights, self.reader.features(block)) for block in blocks])
-        return agreed(logits, notes) if self.settings.agreement else probabilities(logits)
+        chances = agreed(logits, notes) if self.settings.agreement else probabilities(logits)
+        # Features have unit length, so a few known words would look as sure as many.
+        chances = np.maximum(chances, _LEAST_CHANCE) ** familiarity(windows)[:, None]
+        return chances / chances.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
 
     def save(self, folder: Path) -> None:
         save_senses(self.senses, folder)

@@ -15,9 +15,10 @@ from bench.ragged import Floats
 from bench.supervision.contexts import Contexts
 
 Windows = NDArray[np.int32]
-"""A row for each mention: the numbers of the words on both sides. 0 is an unknown word, or none."""
+"""A row for each mention: the numbers of the words on both sides."""
 Spans = Sequence[tuple[int, int]]
 
+NO_WORD, UNKNOWN = 0, 1
 N_CONTEXT_BLOCKS = 2
 # Words before (negative) and after the mention that are read one by one, and their weights.
 _NEIGHBOURS = {-1: 0.5, 0: 0.5, -2: 0.35, 1: 0.35}
@@ -27,6 +28,13 @@ _REMEMBERED_CHUNKS = 200_000
 def unit(vectors: Floats) -> Floats:
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
     return vectors / np.maximum(lengths, np.float32(1e-9))[..., None]  # type: ignore[no-any-return]
+
+
+def familiarity(windows: Windows) -> Floats:
+    """1 for a context whose words the corpus knows, falling to 0.2 where a fifth are unknown."""
+    # One name in a short note should not count for much.
+    unknown = (windows == UNKNOWN).sum(axis=1) / ((windows != NO_WORD).sum(axis=1) + 20)
+    return np.interp(unknown, [0.06, 0.2], [1, 0.2]).astype(np.float32)  # type: ignore[no-any-return]
 
 
 class _Chunks(dict[str, bytes]):
@@ -40,14 +48,14 @@ class _Chunks(dict[str, bytes]):
             self.clear()
         words = phrase(chunk.rstrip(".,:;")).split()
         self[chunk] = encoded = array(
-            "i", [self._numbers.get(merge_digits(word), 0) for word in words]
+            "i", [self._numbers.get(merge_digits(word), UNKNOWN) for word in words]
         ).tobytes()
         return encoded
 
 
 class Reader:
     def __init__(self, words: list[str], vectors: Floats, idf: Floats, window: int) -> None:
-        """Word 0 is the empty one, with a vector of zeros."""
+        """The first two words stand for `NO_WORD` and `UNKNOWN`, and have vectors of zeros."""
         self.words, self.vectors, self._idf, self._window = words, vectors, idf, window
         self.numbers = {word: number for number, word in enumerate(words)}
         self._chunks = _Chunks(self.numbers)
@@ -72,10 +80,10 @@ class Reader:
         return np.frombuffer(b"".join(pieces), dtype=np.int32)[anchors + self._offsets]  # type: ignore[no-any-return]
 
     def windows_of(self, contexts: Contexts, numbers: NDArray[np.int32]) -> Windows:
-        """`numbers` are those of the contexts' vocabulary, with a last 0 for any word added since."""
+        """`numbers` are those of the contexts' vocabulary, with a last one for any word added since."""
         first, last = contexts.bounds[:-1, None], contexts.bounds[1:, None]
         positions = first + contexts.before[:, None] + self._offsets
-        words = np.append(numbers.take(contexts.tokens, mode="clip"), np.int32(0))
+        words = np.append(numbers.take(contexts.tokens, mode="clip"), np.int32(NO_WORD))
         return words[np.where((first <= positions) & (positions < last), positions, -1)]
 
     def features(self, windows: Windows) -> Floats:
