@@ -196,3 +196,9 @@ def test_windows_line_breaks_move_no_offset_in_any_format(ending):
     rows = [[*row, extra] for row, extra in zip(rows, ["abbreviation", "RA"], strict=True)]
     (document,) = users.read(write_table(f"notes.{ending}", rows)).documents
     assert document.text[document.mentions[0].start :] == "RA"
+
+
+def test_a_note_id_column_does_not_join_a_notes_sentences():
+    rows = [["note_id", "text", "abbreviation", "sense"]]
+    rows += [["7", "98% on RA", "RA", "room air"], ["7", "A dilated RA", "RA", "right atrium"]]
+    assert len(users.read(write_table("sentences.csv", rows)).documents) == 2

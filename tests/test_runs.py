@@ -24,7 +24,7 @@ from tests.helpers import (
 CNNS = [
     f"cnn_{sampler}{context}" for sampler in ("control", "swr", "relatives") for context in ("", "_global")
 ]
-MODELS = ["majority", "svm", "finley", *CNNS, "cnn_relatives_hp"]
+MODELS = ["majority", "svm", "finley", *CNNS, "cnn_relatives_hp", "hybrid"]
 ENCODERS = ["distilbert", "biobert", "bluebert", "msbert", "scibert", "minilm"]
 
 

@@ -14,7 +14,7 @@ from bench.errors import UserError
 _TEXT_FORMATS = {".txt", ".text", ".md", ""}
 TABLES = {*TABLE_FORMATS, ".json"}
 _STANDARD_INPUT = "-"
-_COLUMNS = ("text", "id")
+_COLUMNS, _IDS = ("text", "id"), ("id", "note_id", "row_id")
 
 
 class Note(NamedTuple):
@@ -65,8 +65,8 @@ class Notes:
     def _file(self, file: Path, label: str, renamed: dict[str, str], in_folder: bool) -> Iterator[Note]:
         try:
             if format_of(file) in TABLES:
-                for place, row in read_table(file, Columns(("text",), ("id",), renamed)):
-                    yield Note(row["id"] or f"{label}, {place}", row["text"])
+                for place, row in read_table(file, Columns(("text",), _IDS, renamed)):
+                    yield Note(next(filter(None, map(row.get, _IDS)), f"{label}, {place}"), row["text"])
             elif in_folder and format_of(file) not in _TEXT_FORMATS:
                 self.counts["files skipped, which are not notes"] += 1
             else:

@@ -14,7 +14,6 @@ TITLE_ROWS = 20
 HEADINGS = {
     "text": ("text", "note_text", "sentence"),
     "patient": ("patient", "patient_id", "mrn", "subject_id"),
-    "id": ("id", "note_id", "row_id"),
     "label": ("label", "labels"),
     "abbreviation": ("abbreviation", "abbr", "abbrev", "acronym", "short_form", "preferred_ab", "sf"),
     "sense": ("sense", "expansion", "long_form", "meaning", "label", "lf"),
