@@ -74,7 +74,7 @@ def whole_word(word: str, flags: int = 0) -> re.Pattern[str]:
 
 def without_tags(text: str) -> str:
     """Blank the de-identification tags, which hold words like "MD", and keep every offset."""
-    if "**" not in text and "_%#" not in text:  # Most notes, and a hundred times quicker to tell.
+    if "**" not in text and "_%#" not in text:  # Most notes, and far quicker to tell.
         return text
     return _TAGS.sub(lambda tag: "_" * len(tag[0]), text)
 

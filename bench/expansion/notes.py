@@ -12,7 +12,7 @@ from bench.data.tables import TABLE_FORMATS, Columns, MissingColumns, read_table
 from bench.errors import UserError
 
 _TEXT_FORMATS = {".txt", ".text", ".md", ""}
-TABLES = {*TABLE_FORMATS, ".json"}
+_TABLES = {*TABLE_FORMATS, ".json"}
 _STANDARD_INPUT = "-"
 _COLUMNS, _IDS = ("text", "id"), ("id", "note_id", "row_id")
 
@@ -34,14 +34,14 @@ class Notes:
 
     @property
     def is_one_text(self) -> bool:
-        return len(self._names) < 2 and all(p.is_file() and format_of(p) not in TABLES for p in self.paths)
+        return len(self._names) < 2 and all(p.is_file() and format_of(p) not in _TABLES for p in self.paths)
 
     @property
     def is_folder_of_texts(self) -> bool:
         return (
             len(self._names) == len(self.paths) == 1
             and self.paths[0].is_dir()
-            and not any(format_of(file) in TABLES for file in files_in(self.paths[0]))
+            and not any(format_of(file) in _TABLES for file in files_in(self.paths[0]))
         )
 
     @property
@@ -64,7 +64,7 @@ class Notes:
 
     def _file(self, file: Path, label: str, renamed: dict[str, str], in_folder: bool) -> Iterator[Note]:
         try:
-            if format_of(file) in TABLES:
+            if format_of(file) in _TABLES:
                 for place, row in read_table(file, Columns(("text",), _IDS, renamed)):
                     yield Note(next(filter(None, map(row.get, _IDS)), f"{label}, {place}"), row["text"])
             elif in_folder and format_of(file) not in _TEXT_FORMATS:

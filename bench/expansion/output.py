@@ -2,16 +2,15 @@
 
 import csv
 import json
-import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import tee
 from pathlib import Path
 from typing import TextIO
 
-from bench.cache import write_atomically
+from bench.cache import replacing, write_atomically
 from bench.data.files import format_of, output_folder
 from bench.data.tables.writing import guarded
 from bench.errors import UserError
@@ -88,15 +87,9 @@ def _write_file(path: Path, text: str) -> None:
 
 @contextmanager
 def _private_file(out: Path) -> Iterator[TextIO]:
-    """It appears whole or not at all."""
-    unfinished = out.with_name(f".{out.name}.{os.getpid()}")
-    try:
-        unfinished.touch(0o600)
-    except OSError as error:
-        raise UserError(f"{out} cannot be written: {error.strerror}. Give another --out.") from error
-    try:
-        with unfinished.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            yield file
-        unfinished.replace(out)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with ExitStack() as stack:
+        try:
+            unfinished = stack.enter_context(replacing(out, 0o600))
+        except OSError as error:
+            raise UserError(f"{out} cannot be written: {error.strerror}. Give another --out.") from error
+        yield stack.enter_context(unfinished.open("w", encoding="utf-8", errors="replace", newline=""))

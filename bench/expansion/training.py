@@ -9,7 +9,7 @@ from bench.adapters.hybrid.model import Hybrid
 from bench.adapters.hybrid.settings import HybridSettings
 from bench.adapters.storage import check_replaceable, save_model
 from bench.cache import cache_folder
-from bench.data.inventories.selection import load_inventories
+from bench.data.inventories.selection import DEFAULT, load_inventories
 from bench.data.inventories.senses import ambiguous, joined, own_senses, with_inventory_names
 from bench.data.inventories.synonyms import merged
 from bench.data.sources import Names, listed, load_ontology, read_dataset
@@ -42,7 +42,7 @@ def train(
     check_replaceable(out)
     request = _request(model, dataset, data, corpus, ontology, seed, settings or {})
     materials = request.materials
-    senses = load_inventories(inventory or "default", materials.corpora, request.ontologies)
+    senses = load_inventories(inventory or DEFAULT, materials.corpora, request.ontologies)
     labelled: list[Document] = []
     if dataset:
         labelled = [

@@ -55,6 +55,12 @@ class Contexts:
         tokens = self.tokens[ranges(starts, ends)]
         return Contexts(self.vocabulary, tokens, bounds_of(ends - starts), self.before[rows])
 
+    def nearest(self, words: int) -> Ints:
+        """For each row, the places in `tokens` of this many words a side, with -1 beyond its ends."""
+        first, last = self.bounds[:-1, None], self.bounds[1:, None]
+        positions = first + self.before[:, None] + np.arange(-words, words)
+        return np.where((first <= positions) & (positions < last), positions, -1)
+
     def distinct_words(self) -> tuple[list[str], Ints]:
         """The words that occur, and each token's place among them.
 

@@ -29,10 +29,7 @@ class Features(NamedTuple):
 def featurise(contexts: Contexts, local_window: int, vectors: WordVectors, idf: Idf | None) -> Features:
     words, places = contexts.distinct_words()
     embedded = vectors.embed(words)
-    first, last = contexts.bounds[:-1, None], contexts.bounds[1:, None]
-    positions = first + contexts.before[:, None] + np.arange(-local_window, local_window)
-    inside = (first <= positions) & (positions < last)
-    local = np.append(places, NO_WORD)[np.where(inside, positions, -1)]
+    local = np.append(places, NO_WORD)[contexts.nearest(local_window)]
     if idf is None:
         return _with_used_words(embedded, local, np.empty((len(contexts), 0), dtype=np.float32))
     weights = csr_array((idf.weights(words)[places], places, contexts.bounds), (len(contexts), len(words)))

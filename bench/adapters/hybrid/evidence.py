@@ -28,7 +28,7 @@ _HALF_NEED = 10
 _MOST_ROWS = {"synonym": 200, "relative": 60}
 _RELATIVE_ROWS_COUNTED = 30
 _LEAST_SHARE, _LEAST_ROWS = 0.003, 20
-_BACKGROUND_ROWS = 550
+_BACKGROUND_ROWS, _COMMON_TERM = 550, 10
 
 
 class Rows(NamedTuple):
@@ -115,7 +115,7 @@ class Collector:
         """What "none of these" is learned from: contexts of any ontology term, and of any abbreviation."""
         scan, seed = self._resources.knowledge.term_scan, self._resources.seed
         terms = sorted(
-            scan.counts, key=lambda term: (scan.counts[term] < _HALF_NEED, stable_hash(seed, term))
+            scan.counts, key=lambda term: (scan.counts[term] < _COMMON_TERM, stable_hash(seed, term))
         )
         found = scan.occurrences(terms[:_BACKGROUND_ROWS], 1)
         substituted = [

@@ -81,10 +81,8 @@ class Reader:
 
     def windows_of(self, contexts: Contexts, numbers: NDArray[np.int32]) -> Windows:
         """`numbers` are those of the contexts' vocabulary, with a last one for any word added since."""
-        first, last = contexts.bounds[:-1, None], contexts.bounds[1:, None]
-        positions = first + contexts.before[:, None] + self._offsets
         words = np.append(numbers.take(contexts.tokens, mode="clip"), np.int32(NO_WORD))
-        return words[np.where((first <= positions) & (positions < last), positions, -1)]
+        return words[contexts.nearest(self._window)]
 
     def features(self, windows: Windows) -> Floats:
         """Unit vectors: the IDF-weighted context, that again weighted by nearness, and four neighbours."""
